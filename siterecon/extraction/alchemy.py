@@ -45,8 +45,7 @@ class AlchemyTable:
         self.label = sql.URL.create(
             url.drivername, host=url.host, port=url.port, database=url.database
         ).render_as_string()
-        hidden = (value for name, values in url.normalized_query.items() if _SECRET.search(name) for value in values)
-        self._secrets = [secret for secret in (url.password, *hidden) if secret]
+        self._secrets = _secrets_in(url)
         self._engine = self._connect(url)
         self._rules = table
         self._kinds = column_types(table)
@@ -85,7 +84,10 @@ class AlchemyTable:
 
     def _failure(self, error: Exception) -> DatabaseError:
         cause = getattr(error, "orig", None) or error
-        message = " ".join(str(cause.args[-1] if cause.args and not isinstance(cause, UnicodeError) else cause).split())
+        detail = cause
+        if cause.args and not isinstance(cause, UnicodeError):
+            detail = cause.args[-1]  # drivers put an error's number first, and its text last
+        message = " ".join(str(detail).split())
         for secret in self._secrets:
             message = message.replace(secret, "***")
         return DatabaseError(message.rstrip(".") or msg("the connection was lost"))
@@ -93,12 +95,8 @@ class AlchemyTable:
     def create(self) -> None:
         with self._transaction() as connection:
             self._table.create(connection, checkfirst=True)
-            found = {
-                column["name"]: next(
-                    (kind for kind, family in _FAMILIES.items() if isinstance(column["type"], family)), ""
-                )
-                for column in sql.inspect(connection).get_columns(self._table.name)
-            }
+            columns = sql.inspect(connection).get_columns(self._table.name)
+            found = {column["name"]: _kind_of(column["type"]) for column in columns}
             table = connection.dialect.identifier_preparer.format_table(self._table)
             for name in missing_columns(self._rules, self._kinds, found):
                 column = CreateColumn(self._columns[name]).compile(connection)
@@ -110,17 +108,20 @@ class AlchemyTable:
             yield from map(tuple, connection.execute(query.execution_options(yield_per=1000)))
 
     def write(self, rows: list[Row]) -> None:
-        columns = [(self._columns[name].key, _PARSERS.get(kind)) for name, kind in self._kinds.items()]
-        values = [
-            {
-                name: parse(str(cell)) if parse and cell else cell
-                for (name, parse), cell in zip(columns, (row.key, *row.cells, row.digest), strict=True)
-            }
-            for row in rows
-        ]
+        values = [self._parameters(row) for row in rows]
         with self._transaction() as connection:  # every database spells an upsert differently; all take this
             connection.execute(self._deletion([row.key for row in rows]))
             connection.execute(self._table.insert(), values)
+
+    def _parameters(self, row: Row) -> dict[str, object]:
+        parameters: dict[str, object] = {}
+        for (name, kind), cell in zip(self._kinds.items(), (row.key, *row.cells, row.digest), strict=True):
+            key = self._columns[name].key
+            if cell and kind in _PARSERS:
+                parameters[key] = _PARSERS[kind](str(cell))
+            else:
+                parameters[key] = cell
+        return parameters
 
     def delete(self, keys: list[str]) -> None:
         with self._transaction() as connection:
@@ -133,6 +134,21 @@ class AlchemyTable:
         self._engine.dispose()
 
 
+def _secrets_in(url: sql.URL) -> list[str]:
+    secrets = [url.password]
+    for name, values in url.normalized_query.items():
+        if _SECRET.search(name):
+            secrets += values
+    return [secret for secret in secrets if secret]
+
+
+def _kind_of(column_type: object) -> str:
+    for kind, family in _FAMILIES.items():
+        if isinstance(column_type, family):
+            return kind
+    return ""
+
+
 def _parse(address: str) -> sql.URL:
     """The messages quote nothing: in a malformed URL, any part may be the password."""
     if address.count("@") > 1:
@@ -143,4 +159,6 @@ def _parse(address: str) -> sql.URL:
         raise DatabaseError(msg("its URL is not like mysql://USER:${PASSWORD}@HOST:3306/DATABASE")) from None
     if url.get_backend_name() == "sqlite" and url.database in (None, "", ":memory:"):
         raise DatabaseError(msg("its URL names no file, so the rows would be lost"))
-    return url.set(drivername="postgresql") if url.drivername == "postgres" else url
+    if url.drivername == "postgres":
+        return url.set(drivername="postgresql")
+    return url

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
+from itertools import product
 from typing import Any, Generic, NamedTuple, TypeVar
 
 LANGUAGES = (
@@ -15,6 +16,8 @@ LANGUAGES = (
 )
 _MAX_POWER = 12
 _UNITS = ("second", "minute", "hour", "day", "week", "month", "year")
+_NAME_STYLES = list(product(("format", "stand-alone"), ("abbreviated", "wide")))  # CLDR's contexts and widths
+_DIRECTIONS = {"past": -1, "future": 1}
 _SCRIPTS_WITHOUT_SPACES = ("CJK", "HANGUL", "HIRAGANA", "KATAKANA", "THAI", "MYANMAR")
 _COMPACT_FORM = re.compile(r"(0+)([^0]+)(?<!mil\sM)")  # "3 mil m²" must not be read as Spanish billions
 
@@ -43,15 +46,19 @@ class Words(Generic[T]):
 
     def at_start(self, text: str) -> str:
         """The longest phrase that the text starts with, or nothing."""
-        for end in range(min(len(text), self._longest), 0, -1):
-            if _key(text[:end]) in self._meanings and is_word_boundary(text, end):
-                return text[:end]
+        longest = min(len(text), self._longest)
+        for end in range(longest, 0, -1):
+            phrase = text[:end]
+            if _key(phrase) in self._meanings and is_word_boundary(text, end):
+                return phrase
         return ""
 
     def at_end(self, text: str) -> str:
-        for start in range(max(len(text) - self._longest, 0), len(text)):
-            if _key(text[start:]) in self._meanings and is_word_boundary(text, start):
-                return text[start:]
+        earliest = max(len(text) - self._longest, 0)
+        for start in range(earliest, len(text)):
+            phrase = text[start:]
+            if _key(phrase) in self._meanings and is_word_boundary(text, start):
+                return phrase
         return ""
 
 
@@ -75,10 +82,12 @@ class Distance(NamedTuple):
 def is_word_boundary(text: str, position: int) -> bool:
     if position in (0, len(text)):
         return True
-    return not (_is_spaced_letter(text[position - 1]) and _is_spaced_letter(text[position]))
+    left, right = text[position - 1], text[position]
+    return not (_is_spaced_letter(left) and _is_spaced_letter(right))
 
 
 def _is_spaced_letter(character: str) -> bool:
+    """Whether it is a letter of a script that puts spaces between words."""
     is_letter = unicodedata.category(character)[0] in "LM"
     return is_letter and not unicodedata.name(character, "").startswith(_SCRIPTS_WITHOUT_SPACES)
 
@@ -104,10 +113,19 @@ def multiples() -> Words[int]:
         for by_plural in data["compact_decimal_formats"].values():
             for by_size in by_plural.values():
                 for size, form in by_size.items():
-                    found = _COMPACT_FORM.fullmatch(re.sub("['\u200f]", "", form.pattern))
-                    if found and 0 < len(size) - len(found[1]) <= _MAX_POWER:
-                        words.add(found[2], language, len(size) - len(found[1]))
+                    _add_multiple(words, language, size, form.pattern)
     return words
+
+
+def _add_multiple(words: Words[int], language: str, size: str, pattern: str) -> None:
+    """The size 10000 with the pattern `00 mil` says that `mil` stands for three zeros."""
+    found = _COMPACT_FORM.fullmatch(re.sub("['\u200f]", "", pattern))
+    if not found:
+        return
+    zeros, word = found.groups()
+    power = len(size) - len(zeros)
+    if 0 < power <= _MAX_POWER:
+        words.add(word, language, power)
 
 
 @cache
@@ -117,11 +135,10 @@ def day_periods() -> Words[Period]:
         periods = {"am": Period(0, 12), "pm": Period(12, 24)}
         for name, rules in data["day_period_rules"].get(None, {}).items():
             periods[name] = _period(rules[0])
-        for context in ("format", "stand-alone"):
-            for width in ("abbreviated", "wide"):
-                for name, word in data["day_periods"][context][width].items():
-                    if name in periods:
-                        words.add(word, language, periods[name])
+        for context, width in _NAME_STYLES:
+            for name, word in data["day_periods"][context][width].items():
+                if name in periods:
+                    words.add(word, language, periods[name])
     return words
 
 
@@ -130,18 +147,19 @@ def _period(rule: dict[str, int]) -> Period:
         hour = rule["at"] / 3600 or 24
         return Period(hour - 1, hour + 1)
     first, end = rule["from"] / 3600, rule["before"] / 3600
-    return Period(first, end if end > first else end + 24)
+    if end <= first:
+        end += 24
+    return Period(first, end)
 
 
 @cache
 def months() -> Words[int]:
     words = Words[int]()
     for language, data in _locales():
-        for context in ("format", "stand-alone"):
-            for width in ("abbreviated", "wide"):
-                for number, name in data["months"][context][width].items():
-                    if not name.isdigit():
-                        words.add(name, language, number)
+        for context, width in _NAME_STYLES:
+            for number, name in data["months"][context][width].items():
+                if not name.isdigit():
+                    words.add(name, language, number)
     return words
 
 
@@ -157,13 +175,16 @@ def named_days() -> Words[tuple[int, str]]:
 
 @cache
 def distances() -> set[Distance]:
-    found = set()
+    found: set[Distance] = set()
     for language, data in _locales():
-        for unit in _UNITS:
-            for width in ("", "-short", "-narrow"):
-                for direction, sign in (("past", -1), ("future", 1)):
-                    for phrase in data["date_fields"][unit + width].get(direction, {}).values():
-                        before, number, after = " ".join(phrase.lower().split()).partition("{0}")
-                        if number and not before.startswith(("+", "-", "−")):
-                            found.add(Distance(before.strip(), after.strip(" ."), unit, sign, language))
+        for unit, width in product(_UNITS, ("", "-short", "-narrow")):
+            found.update(_distances_in(data["date_fields"][unit + width], unit, language))
     return found
+
+
+def _distances_in(phrases: Any, unit: str, language: str) -> Iterator[Distance]:
+    for direction, sign in _DIRECTIONS.items():
+        for phrase in phrases.get(direction, {}).values():
+            before, number, after = " ".join(phrase.lower().split()).partition("{0}")
+            if number and not before.startswith(("+", "-", "−")):
+                yield Distance(before.strip(), after.strip(" ."), unit, sign, language)

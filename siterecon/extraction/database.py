@@ -28,7 +28,7 @@ class DatabaseError(Exception):
 
 
 class Database(Protocol):
-    """One table in one. Each method connects for itself, and may raise DatabaseError."""
+    """One table in a database. Each method connects for itself, and may raise DatabaseError."""
 
     label: str
 
@@ -60,7 +60,8 @@ def missing_columns(table: Table, wanted: Mapping[str, object], found: Mapping[s
             msg("it has a table {name} that siterecon did not make, so ours needs another name", name=table.name)
         )
     for name in table.fields:
-        if found.get(name.lower(), wanted[name]) != wanted[name]:
+        found_type = found.get(name.lower())
+        if found_type is not None and found_type != wanted[name]:
             raise DatabaseError(
                 msg(
                     "the column {name}.{other_name} has another type than its field, and must be dropped",
@@ -109,18 +110,24 @@ class Feed:
         """False if a write is still under way."""
         self._stopped.set()
         self._due.set()
-        if self._thread:
-            self._thread.join(wait_seconds)
-        return not (self._thread and self._thread.is_alive())
+        if self._thread is None:
+            return True
+        self._thread.join(wait_seconds)
+        return not self._thread.is_alive()
+
+    def _take_waiting(self) -> Iterable[Row]:
+        """One row for each key: that of the page which came first."""
+        pages = [self._waiting.get() for _ in range(self._waiting.qsize())]
+        by_key = {row.key: row for page in reversed(pages) for row in page}
+        return by_key.values()
 
     def _send(self) -> None:
         is_away = False
         while not self._stopped.is_set():
             self._due.wait(_BATCH_SECONDS)
             self._due.clear()
-            pages = [self._waiting.get() for _ in range(self._waiting.qsize())]
             try:
-                for rows in batches({row.key: row for page in reversed(pages) for row in page}.values()):
+                for rows in batches(self._take_waiting()):
                     if self._stopped.is_set():
                         return
                     self._database.write(rows)

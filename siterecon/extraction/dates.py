@@ -1,7 +1,6 @@
 """Dates as sites write them: 2024-01-02, 2024年1月2日, 二〇二四年一月二日, 13.01.2024, 2 janvier 2024."""
 
 import re
-from contextlib import suppress
 from datetime import UTC, date, datetime
 
 from siterecon.extraction import cldr
@@ -62,6 +61,7 @@ _ARABIC = re.compile("[\u0600-\u06ff]")
 _BUDDHIST_YEARS = range(2400, 2700)
 _BUDDHIST_LEAD_YEARS = 543
 _HIJRI_YEARS = range(1300, 1500)  # solar in Iran and Afghanistan, lunar elsewhere
+_HIJRI_LANGUAGES = ("ar", "fa", "ps", "ur")
 
 
 def parse_date(text: str, format: str | None = None, setting: Setting = NO_SETTING) -> str:
@@ -80,10 +80,14 @@ def parse_datetime(text: str, format: str | None = None, setting: Setting = NO_S
 
 def is_date_format(format: str) -> bool:
     """Whether it is one of the named ones, or a `strptime` pattern that gives a whole date."""
+    if format in NAMED_FORMATS:
+        return True
     sample = datetime(2024, 11, 23, tzinfo=UTC)
-    with suppress(ValueError, re.error):
-        return format in NAMED_FORMATS or datetime.strptime(sample.strftime(format), format).date() == sample.date()
-    return False
+    try:
+        read_back = datetime.strptime(sample.strftime(format), format)
+    except (ValueError, re.error):
+        return False
+    return read_back.date() == sample.date()
 
 
 def _read(text: str, format: str | None, setting: Setting) -> tuple[date, str]:
@@ -104,8 +108,10 @@ def _read(text: str, format: str | None, setting: Setting) -> tuple[date, str]:
 def _unix_time(text: str) -> datetime:
     if not re.fullmatch(r"\d{9,10}|\d{12,13}", text):
         raise DoesNotFit(msg("it is not a Unix time in seconds or milliseconds"))
-    seconds = text[:-3] if len(text) > 10 else text
-    return datetime.fromtimestamp(int(seconds), UTC)
+    seconds = int(text)
+    if len(text) > 10:
+        seconds //= 1000
+    return datetime.fromtimestamp(seconds, UTC)
 
 
 def _by_pattern(text: str, format: str, language: str) -> datetime:
@@ -117,27 +123,53 @@ def _by_pattern(text: str, format: str, language: str) -> datetime:
 
 
 def _written_date(text: str, order: str | None, language: str) -> tuple[date, str] | None:
-    found = [match for form in _FORMS for match in form.finditer(text) if _has_known_month(match)]
-    if not found:
-        found = [match for match in _WITH_ANY_NAME.finditer(text) if cldr.months().meanings(match["name"], language)]
+    found = _find_dates(text, language)
     if not found:
         return None
     match = found[0]
-    before = text[: match.start()]
-    after = text[max(match.end(), match.end("year")) :]
-    if len(found) > 1 or _RANGE_BEFORE.search(before) or _RANGE_AFTER.match(after):
+    end = max(match.end(), match.end("year"))  # a match of `_WITH_ANY_NAME` is empty, and only looks ahead
+    before, after = text[: match.start()], text[end:]
+    is_range = _RANGE_BEFORE.search(before) or _RANGE_AFTER.match(after)
+    if is_range or len(found) > 1:
         raise DoesNotFit(msg("it holds several dates; pick one with `pattern`"))
-    parts = match.groupdict()
-    if "first" in parts:
-        day, month = _day_and_month(int(parts["first"]), int(parts["second"]), order)
-    else:
-        day = int(parts["day"])
-        month = _month_named(parts["name"], language) if "name" in parts else int(parts["month"])
-    return _day(int(parts["year"]), month, day, text, language), f"{before} | {after}"
+    day, month = _day_and_month(match.groupdict(), order, language)
+    return _day(int(match["year"]), month, day, text, language), f"{before} | {after}"
+
+
+def _find_dates(text: str, language: str) -> list[re.Match[str]]:
+    """The usual forms are tried first, since they need none of CLDR's tables."""
+    found = [match for form in _FORMS for match in form.finditer(text) if _has_known_month(match)]
+    if found:
+        return found
+    for match in _WITH_ANY_NAME.finditer(text):
+        if cldr.months().meanings(match["name"], language):
+            found.append(match)
+    return found
 
 
 def _has_known_month(match: re.Match[str]) -> bool:
-    return "name" not in match.re.groupindex or match["name"].lower() in _MONTHS
+    name = match.groupdict().get("name")
+    return name is None or name.lower() in _MONTHS
+
+
+def _day_and_month(parts: dict[str, str], order: str | None, language: str) -> tuple[int, int]:
+    if "first" in parts:
+        first, second = int(parts["first"]), int(parts["second"])
+        if _is_month_first(first, second, order):
+            return second, first
+        return first, second
+    day = int(parts["day"])
+    if "name" in parts:
+        return day, _month_named(parts["name"], language)
+    return day, int(parts["month"])
+
+
+def _is_month_first(first: int, second: int, order: str | None) -> bool:
+    if order:
+        return order == "mdy"
+    if first != second and max(first, second) <= 12:
+        raise DoesNotFit(msg('the day or the month may come first; set format = "dmy" or "mdy"'))
+    return second > 12
 
 
 def _month_named(name: str, language: str) -> int:
@@ -150,25 +182,28 @@ def _month_named(name: str, language: str) -> int:
 
 
 def _day(year: int, month: int, day: int, text: str, language: str) -> date:
-    is_hijri = year in _HIJRI_YEARS and (language in ("ar", "fa", "ps", "ur") or "/" in text or _ARABIC.search(text))
-    if year in _BUDDHIST_YEARS and (language == "th" or _THAI.search(text)):
-        year -= _BUDDHIST_LEAD_YEARS
-    elif year in _BUDDHIST_YEARS or is_hijri:
-        raise DoesNotFit(msg("its year seems to be of another calendar"))
+    year = _gregorian_year(year, text, language)
     try:
         return date(year, month, day)
     except ValueError:
         raise DoesNotFit(msg("there is no such day")) from None
 
 
+def _gregorian_year(year: int, text: str, language: str) -> int:
+    if year in _BUDDHIST_YEARS:
+        if language == "th" or _THAI.search(text):
+            return year - _BUDDHIST_LEAD_YEARS
+    elif year not in _HIJRI_YEARS or not _may_be_hijri(text, language):
+        return year
+    raise DoesNotFit(msg("its year seems to be of another calendar"))
+
+
+def _may_be_hijri(text: str, language: str) -> bool:
+    if language in _HIJRI_LANGUAGES or "/" in text:
+        return True
+    return _ARABIC.search(text) is not None
+
+
 def _in_digits(numeral: re.Match[str]) -> str:
     tens, ten, units = numeral[0].translate(_DIGITS).partition("十")
     return f"{tens or 1}{units or 0}" if ten else tens
-
-
-def _day_and_month(first: int, second: int, order: str | None) -> tuple[int, int]:
-    if not order and first != second and max(first, second) <= 12:
-        raise DoesNotFit(msg('the day or the month may come first; set format = "dmy" or "mdy"'))
-    if order == "mdy" or (not order and second > 12):
-        return second, first
-    return first, second

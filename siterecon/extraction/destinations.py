@@ -26,7 +26,8 @@ def destination_of(table: Table, where: str) -> Path | Database:
     if "://" in output:
         return _connected(output, table, where)
     path = Path(os.path.normpath(os.path.expanduser(output)))  # noqa: PTH111  # Path's raises for an unknown user
-    if path.suffix.lower() not in FILE_SUFFIXES + SQLITE_SUFFIXES or "\x00" in output:
+    suffix = path.suffix.lower()
+    if suffix not in FILE_SUFFIXES + SQLITE_SUFFIXES or "\x00" in output:
         # Not quoted: it may be a mistyped URL with a password in it.
         raise InputError(
             msg(
@@ -34,10 +35,9 @@ def destination_of(table: Table, where: str) -> Path | Database:
                 where=where,
             )
         )
-    if path.suffix.lower() == ".parquet":
+    if suffix == ".parquet":
         require_parquet()
-    in_subfolder = not path.is_absolute() and len(path.parts) > 1 and path.parts[0] != ".."
-    if path.name.lower() in _CRAWLS_OWN and not in_subfolder:
+    if path.name.lower() in _CRAWLS_OWN and not _is_in_subfolder(path):
         raise InputError(
             msg(
                 "{where}: {name} is the name of one of the crawl's own files. Choose another output.",
@@ -46,13 +46,25 @@ def destination_of(table: Table, where: str) -> Path | Database:
             )
         )
     if path.is_absolute():
-        nearest = next(parent for parent in path.parents if os.access(parent, os.F_OK))
-        if os.path.isdir(path) or not (nearest.is_dir() and os.access(nearest, os.W_OK)):  # noqa: PTH112
+        if not _can_be_written(path):
             raise InputError(
                 msg("{where}: {path} cannot be written to. Choose another output.", where=where, path=path)
             )
         return within(path.parent, path, table, where)
     return path
+
+
+def _is_in_subfolder(path: Path) -> bool:
+    if path.is_absolute() or path.parts[0] == "..":
+        return False
+    return len(path.parts) > 1
+
+
+def _can_be_written(path: Path) -> bool:
+    if os.path.isdir(path):  # noqa: PTH112  # Path's raises where a folder may not be entered
+        return False
+    nearest = next(parent for parent in path.parents if os.access(parent, os.F_OK))
+    return nearest.is_dir() and os.access(nearest, os.W_OK)
 
 
 def within(folder: Path, path: Path, table: Table, where: str) -> Path | Database:
@@ -64,11 +76,14 @@ def within(folder: Path, path: Path, table: Table, where: str) -> Path | Databas
 def _expanded(output: str) -> str:
     """A variable that stands for the user or the password may hold any character."""
 
-    def value(found: re.Match[str]) -> str:
-        is_credential = "://" in output[: found.start()] and "@" in output[found.end() :]
-        return quote(required_variable(found[1]), safe="") if is_credential else required_variable(found[1])
+    def expand(reference: re.Match[str]) -> str:
+        value = required_variable(reference[1])
+        before, after = output[: reference.start()], output[reference.end() :]
+        if "://" in before and "@" in after:
+            return quote(value, safe="")
+        return value
 
-    return VARIABLE_REFERENCE.sub(value, output)
+    return VARIABLE_REFERENCE.sub(expand, output)
 
 
 def _connected(url: str, table: Table, where: str) -> Database:

@@ -72,7 +72,7 @@ class FieldReader:
             if not text:
                 continue
             allowance.spend(len(text))
-            for part in self._matches(text) if self._pattern else (text,):
+            for part in self._matches(text):
                 if join is None:
                     return self._typed(part, source)
                 found.append(str(self._typed(part, source)))
@@ -86,7 +86,10 @@ class FieldReader:
     def _texts_in_html(self, item: Any, source: Source, allowance: Allowance) -> Iterator[str]:
         if self._xpath:
             for found in self._xpath.all(item):
-                yield self._text_of(found, allowance) if isinstance(found, Element) else _on_one_line(found)
+                if isinstance(found, Element):
+                    yield self._text_of(found, allowance)
+                else:
+                    yield _on_one_line(found)
         elif self._selector:
             first = self._selector.first(item)
             if first:
@@ -116,7 +119,11 @@ class FieldReader:
         assert isinstance(source, HtmlSource)
         data = source.microdata if self._rule.microdata or self._table.microdata_item else source.json_ld
         starts_at_item = self._table.json_ld_item or self._table.microdata_item
-        for value in data.follow([item], self._path) if starts_at_item else data.find(self._path):
+        if starts_at_item:
+            values = data.follow([item], self._path)
+        else:
+            values = data.find(self._path)
+        for value in values:
             if isinstance(value, Element):
                 yield self._text_of(value, allowance)
             else:
@@ -125,7 +132,8 @@ class FieldReader:
     def _text_of(self, element: Element, allowance: Allowance) -> str:
         attribute = self._rule.attribute
         if attribute:
-            return (element.attr(attribute) or element.attr(attribute.lower()) or "").strip()
+            value = element.attr(attribute) or element.attr(attribute.lower())
+            return (value or "").strip()
         if self._rule.read == "html":
             return element.html
         markup = element.inner_html
@@ -135,8 +143,9 @@ class FieldReader:
         return readable(element, markup)
 
     def _matches(self, text: str) -> Iterable[str]:
-        assert self._pattern
-        group = self._pattern.groups
+        if self._pattern is None:
+            return (text,)
+        group = self._pattern.groups  # 0, the whole match, for a pattern that has no group
         parts = (match.group(group) or "" for match in self._pattern.finditer(text))
         return filter(None, map(str.strip, parts))
 
@@ -149,9 +158,13 @@ class FieldReader:
             if kind in ("url", "file"):
                 return _url(text, source)
             if kind == "number":
-                return parse_number(text, POINT if isinstance(text, PlainNumber) else format, source.language)
-            parse = parse_date if kind == "date" else parse_datetime
-            return parse(text, format, Setting(source.language, source.fetched_at, self._zone))
+                if isinstance(text, PlainNumber):
+                    format = POINT
+                return parse_number(text, format, source.language)
+            setting = Setting(source.language, source.fetched_at, self._zone)
+            if kind == "date":
+                return parse_date(text, format, setting)
+            return parse_datetime(text, format, setting)
         except DoesNotFit as error:
             raise FieldMisfit(text, str(error)) from None
 

@@ -31,4 +31,6 @@ def write_rows(path: Path, table: Table, rows: Iterable[Row]) -> None:
             writer.writerows(map(safe_cell, row.cells) for row in rows)
         else:
             encode = msgspec.json.Encoder().encode
-            file.writelines(encode(dict(zip(columns, row.cells, strict=True))) + b"\n" for row in rows)
+            for row in rows:
+                record = dict(zip(columns, row.cells, strict=True))
+                file.write(encode(record) + b"\n")

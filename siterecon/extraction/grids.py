@@ -50,9 +50,11 @@ class Grid:
         return self._columns[heading]
 
     def _is_headed(self, column: int, heading: str) -> bool:
-        cells = [cells[column] for cells in self._head if column < len(cells)]
+        cells = [row[column] for row in self._head if column < len(row)]
         titles = {_folded(readable(cell)) for cell in cells if cell}
-        return _folded(heading) in titles or all(_folded(part) in titles for part in heading.split(">"))
+        if _folded(heading) in titles:
+            return True
+        return titles.issuperset(map(_folded, heading.split(">")))
 
 
 class GridRow(Struct, frozen=True):
@@ -62,7 +64,7 @@ class GridRow(Struct, frozen=True):
 
     def cells_in(self, column: str | int) -> list[Element]:
         columns = [column - 1] if isinstance(column, int) else self.grid.columns_headed(column)
-        cells = [self.cells[each] for each in columns if each < len(self.cells)]
+        cells = [self.cells[number] for number in columns if number < len(self.cells)]
         return [cell for cell in dict.fromkeys(cells) if cell]
 
 
@@ -96,7 +98,9 @@ def _span(cell: Element, attribute: str) -> int:
 
 def _is_banner(cells: Cells) -> bool:
     """An empty row, or a title or a note that runs across the table."""
-    return not cells or (len(cells) > 1 and len(set(cells)) == 1)
+    if len(cells) <= 1:
+        return not cells
+    return len(set(cells)) == 1
 
 
 def _is_heading_row(laid_out: tuple[Element, Cells]) -> bool:
@@ -104,7 +108,9 @@ def _is_heading_row(laid_out: tuple[Element, Cells]) -> bool:
     if isinstance(row.parent, Element) and row.parent.tag == "thead":
         return True
     filled = [cell for cell in cells if cell and cell.text.strip()]
-    return len(filled) >= min(len(cells), 2) and all(cell.tag == "th" for cell in filled)
+    if len(filled) < min(len(cells), 2):
+        return False
+    return all(cell.tag == "th" for cell in filled)
 
 
 def _folded(heading: str) -> str:

@@ -52,9 +52,8 @@ def prepare(path: PathLike) -> Job:
         destination_of(reader.table, msg("{path}, table {name}", path=path, name=reader.table.name))
         for reader in readers
     ]
-    files = [
-        str(each).lower() for each in destinations if isinstance(each, Path) and each.suffix.lower() in FILE_SUFFIXES
-    ]
+    paths = [str(destination).lower() for destination in destinations if isinstance(destination, Path)]
+    files = [name for name in paths if name.endswith(FILE_SUFFIXES)]
     if len(set(files)) < len(files):
         raise InputError(
             msg("{path}: two tables have the same file as their output. Put {{table}} in its name.", path=path)
@@ -67,9 +66,13 @@ class _Outlet:
 
     def __init__(self, ledger: Ledger, destination: Path | Database) -> None:
         self.ledger = ledger
-        self.label = str(destination) if isinstance(destination, Path) else destination.label
-        self.feed = None if isinstance(destination, Path) else Feed(destination)
         self._destination = destination
+        self.feed: Feed | None = None
+        if isinstance(destination, Path):
+            self.label = str(destination)
+        else:
+            self.label = destination.label
+            self.feed = Feed(destination)
 
     def deliver(self, hurry: bool) -> str | None:
         """What went wrong, if anything did."""
@@ -114,7 +117,9 @@ class Extraction(Output):
 
     def take(self, record: PageRecord, exchange: Exchange, page: Page | None) -> None:
         outlets = [outlet for outlet in self._outlets if outlet.ledger.wants(record.url)]
-        source = source_of(exchange, page, record.fetched_at) if outlets else None
+        if not outlets:
+            return
+        source = source_of(exchange, page, record.fetched_at)
         for outlet in outlets:
             rows = outlet.ledger.add(record, source)
             if rows and outlet.feed:
@@ -157,7 +162,9 @@ class Extraction(Output):
         paths = self._save_files()
         problems = dict.fromkeys(filter(None, [outlet.deliver(hurry) for outlet in self._outlets]))
         tables = [outlet.ledger.summarise(outlet.label, paths) for outlet in self._outlets]
-        return ExtractionSummary(tables=tables, error=" ".join([*problems, _NEXT_STEP]) if problems else None)
+        if problems:
+            return ExtractionSummary(tables=tables, error=" ".join([*problems, _NEXT_STEP]))
+        return ExtractionSummary(tables=tables)
 
     def _unread(self) -> dict[Ledger, set[str]]:
         for ledger in self._ledgers:
@@ -183,7 +190,8 @@ class Extraction(Output):
         """The pages of runs that had other rules, or none."""
         if not unread:
             return
-        stored = self._store.pages.kept(lambda record: any(record.url in urls for urls in unread.values()))
+        wanted = set[str]().union(*unread.values())
+        stored = self._store.pages.kept(lambda record: record.url in wanted)
         for number, (record, exchange) in enumerate(stored, 1):
             source = source_of(exchange, Page.of(exchange), record.fetched_at)
             for ledger, urls in unread.items():

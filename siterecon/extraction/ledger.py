@@ -1,6 +1,7 @@
 """The rows of every page, kept in the crawl's state and committed with the page."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC
 from functools import cached_property
@@ -22,7 +23,8 @@ from siterecon.version import __version__
 
 MAX_EXAMPLES = 3
 
-# A page that no longer gives rows stays listed, with no place, so that its rows are known to be ours to delete.
+_PAGE_URL = re.compile("https?://[^/]+/")
+# A page that no longer gives rows stays listed, with `warc` NULL, so that its rows are known to be ours to delete.
 _TABLES = (
     """CREATE TABLE IF NOT EXISTS extracted_pages (
         name TEXT, page INTEGER, warc INTEGER, offset INTEGER, tally BLOB, PRIMARY KEY (name, page)
@@ -62,7 +64,7 @@ def _digest(data: bytes) -> str:
 
 
 class Ledger:
-    """One table's part of it."""
+    """The rows of one table."""
 
     def __init__(self, store: Store, reader: TableReader) -> None:
         self.table = reader.table
@@ -104,7 +106,8 @@ class Ledger:
             cells = values + origin
             for column in self.file_columns:
                 if cells[column]:
-                    files.append((*page, position, column, str(cells[column]).partition("#")[0]))
+                    file_url = str(cells[column]).partition("#")[0]
+                    files.append((*page, position, column, file_url))
                 cells[column] = None
             keyless = self._is_keyless(values)
             identity = [None, record.url, position] if keyless else [cells[column] for column in self._key_columns]
@@ -125,7 +128,8 @@ class Ledger:
     def _is_keyless(self, values: list[Value]) -> bool:
         if self.table.key == [SOURCE_URL]:
             return False
-        return all(values[column] is None for column in self._key_columns if column < len(values))
+        key_values = [values[column] for column in self._key_columns if column < len(values)]
+        return all(value is None for value in key_values)
 
     def file_urls(self, page_url: str | None = None) -> list[str]:
         """What the fields of type `file` point to, on one page or on all."""
@@ -196,11 +200,11 @@ class Ledger:
 
     def _surplus(self) -> Iterator[str]:
         unknown = "SELECT key, url FROM held WHERE key NOT IN (SELECT key FROM extracted_rows WHERE name = ?)"
-        return (key for key, url in self._db.execute(unknown, (self._name,)) if self._speaks_for(url))
+        return (key for key, url in self._db.execute(unknown, (self._name,)) if self._is_own_page(url))
 
-    def _speaks_for(self, url: str | None) -> bool:
+    def _is_own_page(self, url: str | None) -> bool:
         """Rows from pages that this crawl has not seen are another crawl's, and stay."""
-        if not url or not url.startswith(("http://", "https://")) or "/" not in url[8:]:
+        if not url or not _PAGE_URL.match(url):  # others may have written to the table
             return False
         known = self._pages.find(url)
         if known is None:

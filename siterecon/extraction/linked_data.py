@@ -24,8 +24,9 @@ class LinkedData:
     def find(self, path: Path) -> list[Any]:
         """The first step names a `@type`."""
         if path not in self._found:
-            nodes = [node for node in self._nodes if path[0].name in _types(node)]
-            self._found[path] = self.follow(pick(nodes, path[0].position), path[1:])
+            first = path[0]
+            nodes = [node for node in self._nodes if first.name in _types(node)]
+            self._found[path] = self.follow(pick(nodes, first.position), path[1:])
         return self._found[path]
 
     def follow(self, values: list[Any], path: Path) -> list[Any]:
@@ -33,13 +34,14 @@ class LinkedData:
 
     def _named_by(self, value: Any) -> Any:
         """A node may be described in one place and be only named, by its `@id`, in another."""
-        if isinstance(value, dict) and isinstance(value.get("@id"), str) and value.keys() <= {"@id", "@type"}:
+        if _has_id(value) and value.keys() <= {"@id", "@type"}:
             return self._by_id.get(value["@id"], value)
         return value
 
     @cached_property
     def _by_id(self) -> dict[str, dict[str, Any]]:
-        return {node["@id"]: node for node in sorted(self._nodes, key=len) if isinstance(node.get("@id"), str)}
+        """Of the nodes with one `@id`, the one that says most."""
+        return {node["@id"]: node for node in sorted(self._nodes, key=len) if _has_id(node)}
 
     @cached_property
     def _nodes(self) -> list[dict[str, Any]]:
@@ -53,6 +55,10 @@ class LinkedData:
                 nodes[id(value)] = value
                 values += value.values()
         return list(nodes.values())
+
+
+def _has_id(value: Any) -> bool:
+    return isinstance(value, dict) and isinstance(value.get("@id"), str)
 
 
 def plain_value(value: Any) -> Any:
@@ -90,4 +96,5 @@ def _decoded(script: str) -> Any:
 
 def _types(node: dict[str, Any]) -> list[str]:
     """Without `https://schema.org/` or `schema:` in front."""
-    return [re.split("[/:#]", name)[-1] for name in listed(node.get("@type")) if isinstance(name, str)]
+    names = [name for name in listed(node.get("@type")) if isinstance(name, str)]
+    return [re.split("[/:#]", name)[-1] for name in names]

@@ -38,7 +38,8 @@ def microdata_items(tree: Document) -> list[dict[str, Any]]:
         for owner in _owners(element, items, referrers):
             owned.add(element)
             for name in (element.attr("itemprop") or "").split():
-                items[owner].setdefault(name.rpartition("/")[2], []).append(value)
+                short_name = name.rpartition("/")[2]  # a property may be named by its whole URL
+                items[owner].setdefault(short_name, []).append(value)
     return [item for scope, item in items.items() if scope not in owned]
 
 

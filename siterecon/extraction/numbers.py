@@ -10,18 +10,23 @@ from siterecon.model.messages import msg
 POINT, COMMA = "1,234.5", "1.234,5"  # the two formats, as the rules name them
 MAX_DIGITS = 15  # what a double, and so JSON, a database or a spreadsheet, keeps exactly
 
+_DECIMAL_MARKS = {POINT: ".", COMMA: ","}
+_TOO_LARGE = 10**18  # for a database's integers
 _CURRENCY = "[$€£¥￥₩₹₽₺₫฿₱₪₴]"
+_CURRENCY_NAME = r"(?:[A-Z]{2,3}|Rp|Rs\.?|R|[Kk]r\.?|zł|Kč|Ft|S/)"
 _NUMBER = re.compile(
     r"(?P<before>[^0-9]*?)(?P<digits>(?:(?<![^\W\u4e00-\u9fff])\.)?[0-9]+(?:[.,' ][0-9]+)*)"
     r"(?:[eE](?P<exponent>[-+]?[0-9]{1,2}))?(?P<after>[^0-9]*)"
 )
 _PLAIN = re.compile(r"[0-9]{1,15}")
+# Whole numbers: ungrouped, in groups of three, or in India's groups of two.
 _GROUPED = re.compile(r"[0-9]*|[1-9][0-9]{0,2}([., '])(?:[0-9]{3}\1)*[0-9]{3}|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}")
-_EITHER = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
+_AMBIGUOUS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 _CHINESE = re.compile(r"[¥￥\u4e00-\u9fff]")
 _MONEY = re.compile(_CURRENCY)
 _MINUS = re.compile(
     rf"(?:(?:^|[\s:(=\u4e00-\u9fff]|{_CURRENCY})[-–]|^[-–] |[负負]|零下)(?:[A-Z]{{0,3}}{_CURRENCY} ?)?$"
+    rf"|(?:^|[\s:(=])[-–]{_CURRENCY_NAME} ?$"
 )
 _DASH_BEFORE = re.compile(rf"[-–—] ?(?:{_CURRENCY} ?)?$")
 _BOUND_BEFORE = re.compile(r"(?:[<>≤≥]=?|超过|不足|不到) ?$")
@@ -45,41 +50,78 @@ def parse_number(text: str, format: str | None = None, language: str = "") -> in
     is_money = bool(_MONEY.search(text))
     cents = _RAISED_CENTS.match(after)
     if cents and is_money and _GROUPED.fullmatch(digits):
-        digits = re.sub("[^0-9]", "", digits) + "." + cents[1].translate(_LOWERED)
+        raised = cents[1].translate(_LOWERED)
+        digits = f"{_only_digits(digits)}.{raised}"
         after = after[cents.end() :]
         format = POINT
     power, after = read_multiple(after, is_money, language)
-    if _NOT_THE_END.match(after) or _BOUND_BEFORE.search(before) or (power and before.endswith(_ORDINAL_MARKS)):
+    is_ordinal = power and before.endswith(_ORDINAL_MARKS)
+    if is_ordinal or _NOT_THE_END.match(after) or _BOUND_BEFORE.search(before):
         raise DoesNotFit(msg("it is not an exact number; to take the digits as they are, use `pattern`"))
     if not format and _CHINESE.search(text):
         format = POINT
     plain = _without_groups(digits, format)
-    value = Decimal(plain).scaleb(power + int(exponent or 0))
-    if len(plain.replace(".", "").strip("0")) > MAX_DIGITS or value >= 10**18:
-        raise DoesNotFit(
-            msg(
-                "it has over {max_digits} digits, which a number would not keep; make the field text",
-                max_digits=MAX_DIGITS,
-            )
-        )
+    power += int(exponent or 0)
+    number = _exactly(plain, power)
     if _is_negative(before, plain, after):
-        value = -value
-    return int(value) if value == value.to_integral_value() else float(value)
+        return -number
+    return number
+
+
+def _exactly(plain: str, power: int) -> int | float:
+    value = Decimal(plain).scaleb(power)
+    significant = plain.replace(".", "").strip("0")
+    is_short = len(significant) <= MAX_DIGITS
+    if value == value.to_integral_value():
+        if is_short and value < _TOO_LARGE:
+            return int(value)
+    elif is_short or _is_a_double(value):
+        return float(value)
+    raise DoesNotFit(
+        msg(
+            "it has over {max_digits} digits, which a number would not keep; make the field text", max_digits=MAX_DIGITS
+        )
+    )
+
+
+def _is_a_double(value: Decimal) -> bool:
+    """Programs print one with up to 17 digits, as in an API's latitudes. Reading it back loses nothing."""
+    return Decimal(repr(float(value))) == value
 
 
 def _is_negative(before: str, plain: str, after: str) -> bool:
     if _MINUS.search(before):
         return True
-    in_brackets = before.startswith("(") and after.endswith(")") and ("." in plain or _MONEY.search(before + after))
-    if in_brackets or _DASH_BEFORE.search(before):
+    if _is_amount_in_brackets(before, plain, after) or _DASH_BEFORE.search(before):
         raise DoesNotFit(msg("it may or may not be negative; pick the number out with `pattern`"))
     return False
 
 
+def _is_amount_in_brackets(before: str, plain: str, after: str) -> bool:
+    """Accountants write a loss as ($12.50), whereas (12) is usually a count."""
+    if not (before.startswith("(") and after.endswith(")")):
+        return False
+    return "." in plain or bool(_MONEY.search(before + after))
+
+
 def _without_groups(digits: str, format: str | None) -> str:
+    mark = _decimal_mark(digits, format)
+    whole, fraction = digits, ""
+    if mark:
+        whole, _, fraction = digits.partition(mark)
+    has_broken_fraction = fraction and not fraction.isdigit()
+    if has_broken_fraction or not _GROUPED.fullmatch(whole):
+        if format:
+            raise DoesNotFit(msg("it is not written like {format}", format=format))
+        raise DoesNotFit(msg("it is not written like {point} or {comma}", point=POINT, comma=COMMA))
+    whole = _only_digits(whole)
+    return f"{whole}.{fraction}" if fraction else whole
+
+
+def _decimal_mark(digits: str, format: str | None) -> str | None:
     if format:
-        mark = format[-2]
-    elif _EITHER.fullmatch(digits):
+        return _DECIMAL_MARKS[format]
+    if _AMBIGUOUS.fullmatch(digits):
         raise DoesNotFit(
             msg(
                 'its separator may mark thousands or decimals; set format = "{point}" or "{comma}"',
@@ -87,13 +129,9 @@ def _without_groups(digits: str, format: str | None) -> str:
                 comma=COMMA,
             )
         )
-    else:
-        last = digits[max(digits.rfind("."), digits.rfind(","))]
-        mark = last if last in ".," and digits.count(last) == 1 else "_"
-    whole, _, fraction = digits.partition(mark)
-    if not _GROUPED.fullmatch(whole) or (fraction and not fraction.isdigit()):
-        if format:
-            raise DoesNotFit(msg("it is not written like {format}", format=format))
-        raise DoesNotFit(msg("it is not written like {point} or {comma}", point=POINT, comma=COMMA))
-    whole = "".join(filter(str.isdigit, whole))
-    return f"{whole}.{fraction}" if fraction else whole
+    last = max(".,", key=digits.rfind)
+    return last if digits.count(last) == 1 else None
+
+
+def _only_digits(text: str) -> str:
+    return "".join(filter(str.isdigit, text))

@@ -32,12 +32,13 @@ def write_parquet(path: Path, kinds: dict[str, str], rows: Iterable[Sequence[Any
     """`kinds` has each column's name and kind. Dates and times are given as ISO 8601 text."""
     from arro3 import core, io
 
-    def batch_of(some: list[Sequence[Any]]) -> core.RecordBatch:
-        arrays = [_array(kind, [row[column] for row in some]) for column, kind in enumerate(kinds.values())]
-        return core.RecordBatch(arrays, schema=schema)
-
-    schema = core.Schema([core.Field(name, _array(kind, []).type, nullable=True) for name, kind in kinds.items()])
-    record_batches = [batch_of(some) for some in batches(rows, _BATCH_ROWS)]
+    fields = [core.Field(name, _array(kind, []).type, nullable=True) for name, kind in kinds.items()]
+    schema = core.Schema(fields)
+    record_batches = []
+    for batch in batches(rows, _BATCH_ROWS):
+        columns = zip(*batch, strict=True)
+        arrays = [_array(kind, list(cells)) for kind, cells in zip(kinds.values(), columns, strict=True)]
+        record_batches.append(core.RecordBatch(arrays, schema=schema))
     with replacing(path) as file:
         io.write_parquet(core.RecordBatchReader.from_batches(schema, record_batches), file, compression="zstd(3)")
 
@@ -49,12 +50,16 @@ def _array(kind: str, cells: list[Any]) -> Any:
         days = [cell and (date.fromisoformat(cell) - _EPOCH).days for cell in cells]
         return Array(days, DataType.int32()).cast(DataType.date32())
     if kind == "time":
-        milliseconds = [cell and round(datetime.fromisoformat(cell).timestamp() * 1000) for cell in cells]
+        milliseconds = [cell and _unix_milliseconds(cell) for cell in cells]
         return Array(milliseconds, DataType.int64()).cast(DataType.timestamp("ms", tz="UTC"))
     types = {"number": DataType.float64(), "integer": DataType.int64(), "flag": DataType.bool()}
     if kind in types:
         return Array(cells, types[kind])
     return Array(list(map(_as_text, cells)), DataType.string())
+
+
+def _unix_milliseconds(moment: str) -> int:
+    return round(datetime.fromisoformat(moment).timestamp() * 1000)
 
 
 def _as_text(cell: object) -> str | None:
@@ -79,5 +84,7 @@ class PagesParquet(Output):
 
 
 def _page_kind(annotation: Any) -> str:
-    kinds = [_PAGE_KINDS[each] for each in (annotation, *get_args(annotation)) if each in _PAGE_KINDS]
-    return kinds[0] if kinds else "text"
+    for option in (annotation, *get_args(annotation)):
+        if option in _PAGE_KINDS:
+            return _PAGE_KINDS[option]
+    return "text"

@@ -31,7 +31,8 @@ def parse_path(text: str) -> Path | None:
         if not found or not found[0]:
             return None
         name = found["quoted"] or found["bare"] or _ITSELF
-        steps.append(Step(name, int(found["index"]) if found["index"] else None))
+        index = found["index"]
+        steps.append(Step(name, int(index) if index else None))
         rest = rest[found.end() :]
         if not rest:
             return tuple(steps)
@@ -45,7 +46,9 @@ def follow(values: list[Any], path: Path, resolve: Callable[[Any], Any] = lambda
     for step in path:
         # Each node once, or references to references would multiply.
         nodes = {id(node): node for node in map(resolve, values)}
-        values = [value for node in nodes.values() for value in pick(_members(node, step.name), step.position)]
+        values = []
+        for node in nodes.values():
+            values += pick(_members(node, step.name), step.position)
     return values
 
 

@@ -45,8 +45,11 @@ class TableReader:
 
     def wants(self, url: str) -> bool:
         target = target_of(url)
-        included = not self._include or any(pattern.matches(target) for pattern in self._include)
-        return included and not any(pattern.matches(target) for pattern in self._exclude)
+        if any(pattern.matches(target) for pattern in self._exclude):
+            return False
+        if not self._include:
+            return True
+        return any(pattern.matches(target) for pattern in self._include)
 
     def can_read(self, source: Source) -> bool:
         return isinstance(source, JsonSource) == self._reads_json
@@ -85,10 +88,13 @@ class TableReader:
     def _items(self, source: Source) -> tuple[Sequence[Any], bool]:
         """Also whether a limit left some out."""
         if isinstance(source, JsonSource):
-            return follow([source.document], self._path) if self._path else listed(source.document), False
-        if self.table.table_item:
-            return self._grid_rows(self._elements(source))
+            if self._path:
+                return follow([source.document], self._path), False
+            return listed(source.document), False
         is_cut = not source.page.is_whole
+        if self.table.table_item:
+            rows, are_rows_cut = self._grid_rows(self._elements(source))
+            return rows, is_cut or are_rows_cut
         if self.table.json_ld_item:
             return source.json_ld.find(self._path), is_cut
         if self.table.microdata_item:
@@ -98,7 +104,7 @@ class TableReader:
     def _elements(self, source: HtmlSource) -> list[Element]:
         tree = source.page.tree
         found = self._selector.all(tree) if self._selector else [tree.root]
-        return [each for each in found if isinstance(each, Element)]
+        return [node for node in found if isinstance(node, Element)]
 
     def _grid_rows(self, tables: list[Element]) -> tuple[list[GridRow], bool]:
         by_heading = any(isinstance(rule.column, str) for rule in self.table.fields.values())

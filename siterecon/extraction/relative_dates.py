@@ -43,20 +43,32 @@ def _counted(text: str, setting: Setting) -> tuple[date, str] | None:
     if not number:
         return None
     before, after = number[1].strip(), number[3].strip()
-    fitting = [distance for distance in cldr.distances() if _fits(distance, before, after)]
-    if not fitting or _INEXACT.search(before):
+    distance = _distance_around(before, after, setting.language)
+    if distance is None or _INEXACT.search(before):
         return None
-    longest = max(map(_length, fitting))
-    fitting = [distance for distance in fitting if _length(distance) == longest]
-    fitting = [distance for distance in fitting if distance.language == setting.language] or fitting
-    if len({(distance.unit, distance.sign) for distance in fitting}) > 1:
-        return None
-    distance = max(fitting)
     if distance.unit in ("week", "month", "year"):
         raise DoesNotFit(msg("it counts weeks, months or years, so it names no one day"))
     step = timedelta(**{f"{distance.unit}s": int(number[2])})
     moment = _now(setting, distance.language, distance.sign * step)
-    return (moment.date() if distance.unit == "day" else moment), text
+    if distance.unit != "day":
+        return moment, text
+    if CLOCK.search(text):  # that time is on the site's clock, so the day must be too
+        _require_zone(setting, distance.language)
+    return moment.date(), text
+
+
+def _distance_around(before: str, after: str, language: str) -> Distance | None:
+    """The longest phrase that the words around a number make, unless it has several meanings."""
+    fitting = [distance for distance in cldr.distances() if _fits(distance, before, after)]
+    if not fitting:
+        return None
+    longest = max(map(_length, fitting))
+    fitting = [distance for distance in fitting if _length(distance) == longest]
+    fitting = [distance for distance in fitting if distance.language == language] or fitting
+    meanings = {(distance.unit, distance.sign) for distance in fitting}
+    if len(meanings) > 1:
+        return None
+    return max(fitting)  # a phrase that Chinese and Japanese share counts as Chinese
 
 
 def _fits(distance: Distance, before: str, after: str) -> bool:
@@ -73,13 +85,11 @@ def _length(distance: Distance) -> int:
 def _named(text: str, setting: Setting) -> tuple[date, str] | None:
     """The word must stand alone or lead to a time: USA Today and 今日头条 are no dates."""
     label = _LABEL.match(text)
-    text = text[label.end() :] if label else text
+    if label:
+        text = text[label.end() :]
     word = cldr.named_days().at_start(text)
     rest = text[len(word) :]
-    clock = CLOCK.search(rest)
-    between = rest[: clock.start()] if clock else rest
-    words_between = between.strip(" ,.").split()
-    if not word or len(words_between) > (_MAX_WORDS_BEFORE_CLOCK if clock else 0) or re.search(r"\d", between):
+    if not word or not _is_empty_or_a_time(rest):
         return None
     meanings = cldr.named_days().meanings(word, setting.language)
     if len({days for days, _ in meanings}) > 1:  # कल is both yesterday and tomorrow
@@ -87,9 +97,22 @@ def _named(text: str, setting: Setting) -> tuple[date, str] | None:
     days, language = max(meanings)
     if word in ("今日", "昨日", "明日") and setting.language != "ja":  # CLDR has them only as Japanese
         language = "zh"
+    _require_zone(setting, language)
+    return _now(setting, language).date() + timedelta(days=days), f" | {rest}"
+
+
+def _is_empty_or_a_time(text: str) -> bool:
+    clock = CLOCK.search(text)
+    if not clock:
+        return not text.strip(" ,.").strip()
+    lead = text[: clock.start()]
+    words = lead.strip(" ,.").split()
+    return len(words) <= _MAX_WORDS_BEFORE_CLOCK and not re.search(r"\d", lead)
+
+
+def _require_zone(setting: Setting, language: str) -> None:
     if setting.zone is None and language not in _OFFSET_HOURS:
         raise DoesNotFit(msg("the day that it means depends on the site's time zone; set `timezone`"))
-    return _now(setting, language).date() + timedelta(days=days), f" | {rest}"
 
 
 def _now(setting: Setting, language: str, shift: timedelta = timedelta()) -> datetime:

@@ -48,7 +48,8 @@ def read_rules(path: PathLike) -> list[Table]:
                 schema=schema,
             )
         )
-    if not data.get("table") or not isinstance(data["table"], list):
+    stated = data.get("table")
+    if not stated or not isinstance(stated, list):
         raise InputError(
             msg("{path} has no [[table]]. Add one, in double brackets, with a name and [table.fields].", path=path)
         )
@@ -153,7 +154,9 @@ def _check_misplaced(fields: dict[str, Any], where: str) -> None:
 
 def _field(data: object, where: str) -> Field:
     if isinstance(data, dict):
-        data = data | {name: data[name].lower() for name in ("type", "read") if isinstance(data.get(name), str)}
+        for name in ("type", "read"):
+            if isinstance(data.get(name), str):
+                data = data | {name: data[name].lower()}
         if data.get("type", "text") not in TYPES:
             raise InputError(
                 msg(
@@ -179,10 +182,7 @@ def _field(data: object, where: str) -> Field:
 
 def _check_source(rule: Field, where: str) -> None:
     keys = set(_keys_set(rule, _SOURCE_KEYS))
-    # A cell, and HTML in a JSON value, can be searched further.
-    places = keys - _HTML_KEYS if keys & {"column", "json"} else keys
-    is_one_place = len(places) <= 1 or places <= _HTML_KEYS
-    if not is_one_place or {"css", "xpath"} <= keys or (rule.read == "url" and keys):
+    if _names_two_places(rule, keys):
         raise InputError(msg("{where} names two places to read. Keep one of them.", where=where))
     if rule.read == "html" and keys & {"attribute", "json_ld", "microdata"}:
         raise InputError(
@@ -190,6 +190,17 @@ def _check_source(rule: Field, where: str) -> None:
         )
     if isinstance(rule.column, int) and rule.column < 1:
         raise InputError(msg("{where}: columns count from 1. Give a number or a heading.", where=where))
+
+
+def _names_two_places(rule: Field, keys: set[str]) -> bool:
+    if rule.read == "url":
+        return bool(keys)
+    if {"css", "xpath"} <= keys:
+        return True
+    others = keys - _HTML_KEYS
+    if others <= {"column", "json"}:  # a cell, and HTML in a JSON value, can be searched further
+        return len(others) > 1
+    return len(keys) > 1
 
 
 def _check_timezone(name: str, where: str) -> None:
@@ -203,7 +214,8 @@ def _check_timezone(name: str, where: str) -> None:
 
 def _check_names(names: Iterable[str], where: str) -> None:
     for name, count in Counter(name.lower() for name in names).items():
-        if not name.isidentifier() or len(name.encode()) > MAX_NAME_BYTES:
+        is_too_long = len(name.encode()) > MAX_NAME_BYTES
+        if is_too_long or not name.isidentifier():
             raise InputError(
                 msg(
                     "{where}: {name!r} cannot be a name. "
@@ -265,7 +277,10 @@ def _check_json_path(path: str | None, where: str) -> None:
 
 
 def _check_typed_path(path: str | None, where: str, min_steps: int) -> None:
-    if path is not None and len(parse_path(path) or ()) < min_steps:
+    if path is None:
+        return
+    steps = parse_path(path) or ()
+    if len(steps) < min_steps:
         raise InputError(
             msg(
                 "{where}: {path!r} is not a JSON-LD path or microdata path. Write it like Product.offers[0].price.",

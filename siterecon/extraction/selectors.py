@@ -84,7 +84,7 @@ class XPath:
             return [PlainNumber(f"{found:.15g}")] if math.isfinite(found) else []
         if isinstance(found, str):
             return [found]
-        return [_element_or_text(each) for each in found]
+        return [_element_or_text(node) for node in found]
 
 
 def _evaluated(expression: str, item: Element | Document) -> Any:

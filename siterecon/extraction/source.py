@@ -23,7 +23,8 @@ class HtmlSource:
 
     @cached_property
     def language(self) -> str:
-        return (self.page.language or "").replace("_", "-").partition("-")[0].strip().lower()
+        tag = (self.page.language or "").replace("_", "-")
+        return tag.partition("-")[0].strip().lower()
 
     @cached_property
     def json_ld(self) -> LinkedData:

@@ -48,7 +48,9 @@ class Table(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     @property
     def reads_json(self) -> bool:
         """JSON replies, in place of HTML pages."""
-        return self.json_item is not None or any(rule.json is not None for rule in self.fields.values())
+        if self.json_item is not None:
+            return True
+        return any(rule.json is not None for rule in self.fields.values())
 
 
 def compile_pattern(pattern: str) -> Any:

@@ -33,12 +33,21 @@ def readable_number(element: Element) -> str:
         if not run:
             follows_tag = follows_tag or tag != "wbr"
             continue
-        is_fraction = run.startswith((".", ",")) or _ENDS_IN_DECIMAL_MARK.search("".join(runs[-2:]))
-        if raised and has_digits and not is_fraction:
+        if raised and has_digits and not _is_fraction(run, runs):
             run = run.translate(_RAISED)
-        elif follows_tag and run[0].isdecimal() and runs[-1][-1].isdecimal():
+        elif follows_tag and _digits_meet(runs[-1], run):
             runs.append("|")
         runs.append(run)
         has_digits = has_digits or any(map(str.isdecimal, run))
         follows_tag = False
     return " ".join("".join(runs).split())
+
+
+def _is_fraction(run: str, runs_before: list[str]) -> bool:
+    if run.startswith((".", ",")):
+        return True
+    return bool(_ENDS_IN_DECIMAL_MARK.search("".join(runs_before[-2:])))
+
+
+def _digits_meet(left: str, right: str) -> bool:
+    return left[-1].isdecimal() and right[0].isdecimal()

@@ -34,28 +34,39 @@ def find_time(text: str, language: str) -> time:
         raise DoesNotFit(msg("it may be before or after noon"))
     zone = _ZONE.match(after)
     assert zone  # all its parts are optional
-    # 09:00-11:00 is more often a span of time than an offset, unless it is written as ISO 8601 has it.
-    is_span = zone["sign"] == "-" and not (zone["name"] or clock["second"] or before.endswith("| T"))
-    if is_span or int(zone["hours"] or 0) > _MAX_OFFSET_HOURS or CLOCK.search(after[zone.end() :]):
+    if _is_span(clock, zone, before) or CLOCK.search(after[zone.end() :]):
         raise DoesNotFit(msg("it holds several times"))
     offset = _offset(zone)
+    minute = int(clock["minute"])
+    second = int(clock["second"] or 0)
     try:
-        return time(hours.pop(), int(clock["minute"]), int(clock["second"] or 0), tzinfo=offset)
+        return time(hours.pop(), minute, second, tzinfo=offset)
     except ValueError:
         raise DoesNotFit(msg("there is no such time")) from None
+
+
+def _is_span(clock: re.Match[str], zone: re.Match[str], before: str) -> bool:
+    """09:00-11:00 is more often a span of time than an offset, unless it is written as ISO 8601 has it."""
+    if int(zone["hours"] or 0) > _MAX_OFFSET_HOURS:
+        return True
+    is_offset = zone["name"] or clock["second"] or before.endswith("| T")
+    return zone["sign"] == "-" and not is_offset
 
 
 def _periods_around(before: str, after: str, language: str) -> tuple[set[Period | None], str]:
     """What the word beside the clock may mean, and the text that follows both."""
     half = _HALF.match(after)
     if half and (language, half[0].lstrip(" ,")) != ("de", "am"):  # "um 12:30 am 15. März"
-        return {_HALVES[half[1].lower()]}, after[half.end() :]
+        letter = half[1].lower()
+        return {_HALVES[letter]}, after[half.end() :]
     before = before.rstrip(" .,")
-    if not before.rstrip(" |")[-1:].isascii():  # the date may stand between the word and the clock
-        before = before.rstrip(" |")
+    before_date = before.rstrip(" |")
+    if not before_date[-1:].isascii():  # the date may stand between the word and the clock
+        before = before_date
     if before[-2:] in _MORE_PERIODS:
         return {_MORE_PERIODS[before[-2:]]}, after
-    if not any(map(str.isalpha, before.removesuffix("| T") + after.removesuffix("Z"))):
+    around = before.removesuffix("| T") + after.removesuffix("Z")
+    if not any(map(str.isalpha, around)):
         return set(), after  # spares the loading of every language
     words = cldr.day_periods()
     leading = words.at_end(before)
@@ -72,7 +83,8 @@ def _meanings(word: str, language: str) -> set[Period | None]:
     """None stands for no period at all: `em` is the afternoon in Sweden, and "on" in Brazil."""
     words = cldr.day_periods()
     periods: set[Period | None] = set(words.meanings(word, language))
-    if _SHORT_WORD.fullmatch(word) and not words.meanings_in(word, language or "en"):
+    own = words.meanings_in(word, language or "en")
+    if not own and _SHORT_WORD.fullmatch(word):
         periods.add(None)
     return periods
 
@@ -82,7 +94,8 @@ def _hour_within(period: Period | None, hour: int) -> int:
     if hour > 12 or period is None:
         return hour
     middle = (period.first_hour + period.end_hour) / 2
-    nearest = min((hour % 12 + shift for shift in (0, 12, 24)), key=lambda each: abs(each + 0.5 - middle))
+    candidates = [hour % 12 + shift for shift in (0, 12, 24)]
+    nearest = min(candidates, key=lambda candidate: abs(candidate + 0.5 - middle))
     if 24 <= nearest < 24 + _DAWN_HOUR:
         raise DoesNotFit(msg("it may be the night before or after that day"))
     return nearest % 24
@@ -95,5 +108,9 @@ def _offset(zone: re.Match[str]) -> timezone | None:
         )
     if not zone["sign"]:
         return UTC if zone["name"] else None
-    offset = timedelta(hours=int(zone["hours"]), minutes=int(zone["minutes"] or 0))
-    return timezone(-offset if zone["sign"] == "-" else offset)
+    hours = int(zone["hours"])
+    minutes = int(zone["minutes"] or 0)
+    offset = timedelta(hours=hours, minutes=minutes)
+    if zone["sign"] == "-":
+        offset = -offset
+    return timezone(offset)

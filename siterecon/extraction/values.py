@@ -10,9 +10,14 @@ from siterecon.model.messages import msg
 
 MAX_LENGTH = 200
 
-_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
-    "−’٫٬\xa0\u202f\u2009", "-'.,   ", "\u200e\u200f\u061c"
-)
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_NARROW: dict[int, int | str] = {
+    **_FULL_WIDTH,
+    **str.maketrans("’٫٬", "'.,"),
+    **dict.fromkeys(map(ord, "\u2212\u2010\u2011\u2012\ufe63"), "-"),  # minus signs and hyphens
+    **dict.fromkeys(map(ord, "\xa0\u202f\u2009"), " "),
+    **dict.fromkeys(map(ord, "\u200e\u200f\u061c"), ""),  # marks of the writing's direction
+}
 _OTHER_DIGIT = re.compile(r"(?![0-9])\d")
 
 
@@ -41,4 +46,8 @@ def narrowed(text: str) -> str:
         raise DoesNotFit(msg("it is a long text; pick the value out with `pattern`"))
     if text.isascii():
         return text
-    return _OTHER_DIGIT.sub(lambda digit: str(unicodedata.decimal(digit[0])), text.translate(_NARROW))
+    return _OTHER_DIGIT.sub(_ascii_digit, text.translate(_NARROW))
+
+
+def _ascii_digit(digit: re.Match[str]) -> str:
+    return str(unicodedata.decimal(digit[0]))

@@ -225,3 +225,10 @@ def test_json_replies(table, rule, reply, values):
     [rules] = read_rules(rules_file(f"f = {{ {rule} }}", table))
     rows, _ = reader.TableReader(rules).read(JsonSource("https://example.com/api", reply))
     assert rows == [[value] for value in values]
+
+
+def test_a_grid_on_a_page_that_is_read_only_in_part_is_marked():
+    bold = "".join(f"<b id={number}>" for number in range(2000))
+    html = f"<table><tr><td>1</table><p>{bold}{'<p>x' * 400_000}<table><tr><td>2</table>"
+    rows, tally = read("f = { column = 1 }", 'table_item = "table"', html)
+    assert (rows, tally.is_cut) == ([["1"]], True)

@@ -215,3 +215,29 @@ def test_a_time_is_counted_from_the_fetch():
 def test_a_vague_distance_is_not_guessed(text):
     with pytest.raises(DoesNotFit):
         parse_date(text, None, FETCH)
+
+
+@pytest.mark.parametrize("text", ["-CHF 12.50", "Balance: -SEK12,50", "-Rp12,5", "-kr. 12,50", "\u201112.5"])
+def test_a_minus_sign_is_never_dropped(text):
+    assert parse_number(text) == -12.5
+
+
+def test_hyphens_that_do_not_break_a_line():
+    assert parse_date("2024\u201101\u201113") == "2024-01-13"
+
+
+@given(st.floats(-180, 180).filter(lambda degrees: abs(degrees) > 1e-9))
+def test_any_coordinate_that_a_program_prints_is_read_back(degrees):
+    assert parse_number(repr(degrees), POINT) == degrees
+
+
+def test_digits_that_a_double_would_lose_are_a_misfit():
+    with pytest.raises(DoesNotFit, match="digits"):
+        parse_number("52.5200081234567891234", POINT)
+
+
+def test_a_time_of_day_some_days_ago_needs_the_sites_time_zone():
+    with pytest.raises(DoesNotFit, match="timezone"):
+        parse_datetime("2 days ago, 06:15", None, FETCH)
+    in_sydney = Setting("en", FETCH.fetched_at, ZoneInfo("Australia/Sydney"))
+    assert parse_datetime("2 days ago, 06:15", None, in_sydney) == "2024-03-14T06:15:00"
