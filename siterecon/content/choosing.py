@@ -46,7 +46,7 @@ def _convincing(outline: Outline, likelihoods: list[float]) -> list[bool]:
     """A page that has nothing convincing still gives the best that it has."""
     of_text = [likelihoods[number] for number, block in enumerate(outline.blocks) if block.kind is not Kind.HEADING]
     least = min(_KEPT_FROM, 0.6 * max(of_text, default=0))
-    return [value > least for value in likelihoods]
+    return [likelihood > least for likelihood in likelihoods]
 
 
 def _keep_article_bodies(outline: Outline, measures: Measures, likelihoods: list[float], kept: list[bool]) -> None:
@@ -54,10 +54,14 @@ def _keep_article_bodies(outline: Outline, measures: Measures, likelihoods: list
     parents = [outline.boxes[block.box].parent for block in outline.blocks]
     with_kept = {parent for parent, is_kept in zip(parents, kept, strict=True) if is_kept}
     for number, block in enumerate(outline.blocks):
-        if parents[number] not in with_kept or block.kind in (Kind.LOOSE, Kind.HEADING) or not likelihoods[number]:
+        if parents[number] not in with_kept or not likelihoods[number]:
+            continue
+        if block.kind in (Kind.LOOSE, Kind.HEADING):
             continue
         is_sentence = block.kind is Kind.PARAGRAPH and not block.links and block.text.endswith(STOPS)
-        if (is_sentence or measures.lies_in(block, Role.BODY)) and not outline.boxes[block.box].element.attr("class"):
+        is_authors = is_sentence or measures.lies_in(block, Role.BODY)
+        element = outline.boxes[block.box].element
+        if is_authors and not element.attr("class"):
             kept[number] = True
 
 
@@ -67,7 +71,8 @@ def _fill_holes(outline: Outline, likelihoods: list[float], kept: list[bool]) ->
         before = any(kept[max(number - 2, 0) : number])
         after = any(kept[number + 1 : number + 3])
         if block.kind is Kind.CODE:
-            kept[number] |= (before or after) and likelihoods[number] > 0
+            is_beside_kept = before or after
+            kept[number] |= is_beside_kept and likelihoods[number] > 0
         elif block.kind is not Kind.LOOSE:
             kept[number] |= before and after and likelihoods[number] >= _DOUBTFUL_FROM
 
@@ -75,7 +80,8 @@ def _fill_holes(outline: Outline, likelihoods: list[float], kept: list[bool]) ->
 def _keep_headings(outline: Outline, likelihoods: list[float], kept: list[bool]) -> None:
     """A heading goes with what follows it, even one that every page has, such as "Examples"."""
     for number in reversed(range(len(kept) - 1)):
-        if outline.blocks[number].kind is Kind.HEADING and kept[number + 1]:
+        block = outline.blocks[number]
+        if block.kind is Kind.HEADING and kept[number + 1]:
             kept[number] |= likelihoods[number] >= _DOUBTFUL_FROM
 
 
@@ -93,7 +99,8 @@ def _likelihood(row: list[float]) -> float:
     for trees in _rounds():
         for node in trees:
             while type(node) is list:
-                node = node[2] if row[node[0]] <= node[1] else node[3]
+                feature, threshold, up_to, above = node
+                node = up_to if row[feature] <= threshold else above
             score += node
         if abs(score) > _SURE_SCORE:
             break
@@ -104,4 +111,5 @@ def _likelihood(row: list[float]) -> float:
 def _rounds() -> list[list[Any]]:
     """A tree is a leaf's score, or [feature, threshold, the tree for values up to it, the tree for the others]."""
     trees = msgspec.json.decode(files(__package__).joinpath("trees.json").read_bytes())
-    return [trees[start : start + _TREES_A_ROUND] for start in range(0, len(trees), _TREES_A_ROUND)]
+    starts = range(0, len(trees), _TREES_A_ROUND)
+    return [trees[start : start + _TREES_A_ROUND] for start in starts]

@@ -21,6 +21,8 @@ from siterecon.model.content import MainContent
 from siterecon.model.crawl import CrawlSummary, Ending, PageRecord
 from siterecon.model.exchange import Exchange
 
+_RELEARN_PAGES = 2 * MIN_PAGES  # while the sample grows, the template is worked out again after so many pages
+
 
 class Corpus(Output):
     def __init__(self, store: Store, ledger: Ledger) -> None:
@@ -28,7 +30,7 @@ class Corpus(Output):
         self._ledger = ledger
         self._templates: dict[str, frozenset[int]] = {}  # by site
         self._pages_read: Counter[str] = Counter()
-        self._links: dict[str, list[str]] = {}  # of the last PDF
+        self._links: dict[str, list[str]] = {}  # of the last PDF that was read, by its URL
 
     @classmethod
     def start(cls, store: Store) -> "Corpus":
@@ -38,7 +40,7 @@ class Corpus(Output):
         site = site_of(record.url)
         self._pages_read[site] += 1
         count = self._pages_read[site]
-        if count % (2 * MIN_PAGES) == 0 and count <= SAMPLE_PAGES:
+        if count % _RELEARN_PAGES == 0 and count <= SAMPLE_PAGES:
             self._templates.pop(site, None)
         return self._read(record, exchange, page, Repeats(self._template_of(site)))
 
@@ -59,12 +61,21 @@ class Corpus(Output):
         for record, exchange in self._store.pages.kept(self._is_unread):
             self._store.pages.rewrite(self.describe(record, exchange, Page.of(exchange)))
         self._templates.clear()
+        # Copies and teasers are known by the paragraphs that pages keep, and those change with the template.
+        if self._read_outdated():
+            self._read_outdated()
+        self._store.database.commit()
+        self._store.write_pages()
+
+    def _read_outdated(self) -> bool:
+        """Whether any page was read again."""
+        has_read = False
         for record, exchange in self._store.pages.kept(self._is_outdated):
             repeats = self._repeats_in(record)
             if repeats:
                 self._store.pages.rewrite(self._read(record, exchange, Page.of(exchange), repeats))
-        self._store.database.commit()
-        self._store.write_pages()
+                has_read = True
+        return has_read
 
     def _read(self, record: PageRecord, exchange: Exchange, page: Page | None, repeats: Repeats) -> PageRecord:
         if page and not is_pdf(exchange):
@@ -95,7 +106,9 @@ class Corpus(Output):
     def _is_copy(self, record: PageRecord, traits: Traits) -> bool:
         """Sites often name a wrong canonical URL, so the text has to agree."""
         original = record.canonical
-        if not original or url_key(original) == url_key(record.url):
+        if not original:
+            return False
+        if url_key(original) == url_key(record.url):
             return False
         original_traits = self._ledger.traits(original)
         if original_traits is None or not original_traits.is_canonical:  # two pages may name each other

@@ -6,10 +6,13 @@ from contextlib import suppress
 from datetime import date
 from typing import Any
 
+from turbohtml import Element
+
 from siterecon.formats.html import Page
 
 _MAX_AUTHORS = 10
 _MAX_NAME_LENGTH = 160
+_MAX_ELEMENTS = 20  # that are looked at, of one selector
 _MAX_LINE_LENGTH = 200
 
 _AUTHOR_META = ("citation_author", "author", "article:author", "dc.creator", "dcterms.creator", "parsely-author")
@@ -34,7 +37,8 @@ def author_of(page: Page, nearby: list[str]) -> str | None:
     """`nearby` are the lines around the start of the content."""
     for stated in _stated_authors(page, nearby):
         name = " ".join(stated.split()).removeprefix("By ").removeprefix("by ")
-        if len(name) <= _MAX_NAME_LENGTH and not _NO_NAME.search(name):
+        is_short = len(name) <= _MAX_NAME_LENGTH
+        if is_short and not _NO_NAME.search(name):
             return name
     return None
 
@@ -52,7 +56,8 @@ def _stated_authors(page: Page, nearby: list[str]) -> Iterator[str]:
     nodes = _linked_data(page)
     by_id = {node["@id"]: node for node in nodes if isinstance(node.get("@id"), str)}
     for node in nodes:
-        names = [_name_of(author, by_id) for author in _listed(node.get("author"))[:_MAX_AUTHORS]]
+        authors = _listed(node.get("author"))[:_MAX_AUTHORS]
+        names = [_name_of(author, by_id) for author in authors]
         yield "; ".join(filter(None, names))
     yield from _labelled(_LABELLED_AUTHOR, nearby)
     for name in _AUTHOR_META:
@@ -67,22 +72,30 @@ def _stated_dates(page: Page, nearby: list[str]) -> Iterator[str]:
         yield from page.meta_values(name)
     yield from _element_values(page, _DATE_ELEMENTS)
     yield from _labelled(_LABELLED_DATE, nearby)
-    yield from (line for line in nearby if "来源" in line and len(line) < _MAX_LINE_LENGTH)
+    yield from (line for line in _short(nearby) if "来源" in line)
     yield from _element_values(page, ("article time:not(.updated)",))
 
 
 def _labelled(pattern: re.Pattern[str], lines: list[str]) -> list[str]:
-    return [value for line in lines if len(line) < _MAX_LINE_LENGTH for value in pattern.findall(line)]
+    return [value for line in _short(lines) for value in pattern.findall(line)]
+
+
+def _short(lines: list[str]) -> list[str]:
+    return [line for line in lines if len(line) < _MAX_LINE_LENGTH]
 
 
 def _element_values(page: Page, selectors: tuple[str, ...]) -> Iterator[str]:
     """A selector counts only if its elements agree, since a list of posts has a date and an author for each."""
     for selector in selectors:
-        elements = [element for element in page.tree.select(selector)[:20] if not element.closest(_ELSEWHERE)]
-        values = {element.attr("datetime") or element.attr("content") or element.text.strip() for element in elements}
+        elements = page.tree.select(selector)[:_MAX_ELEMENTS]
+        values = {_value_of(element) for element in elements if not element.closest(_ELSEWHERE)}
         values.discard("")
         if len(values) == 1:
             yield values.pop()
+
+
+def _value_of(element: Element) -> str:
+    return element.attr("datetime") or element.attr("content") or element.text.strip()
 
 
 def _linked_data(page: Page) -> list[dict[str, Any]]:
@@ -93,12 +106,14 @@ def _linked_data(page: Page) -> list[dict[str, Any]]:
             for node in _listed(document):
                 if isinstance(node, dict):
                     nodes += [node, *_listed(node.get("@graph"))]
-    return [node for node in nodes if isinstance(node, dict) and node.get("@type") not in ("Review", "Comment")]
+    objects = [node for node in nodes if isinstance(node, dict)]
+    return [node for node in objects if node.get("@type") not in ("Review", "Comment")]
 
 
 def _name_of(author: object, by_id: dict[str, dict[str, Any]]) -> str | None:
     if isinstance(author, dict):
-        author = author.get("name") or by_id.get(str(author.get("@id")), {}).get("name")
+        described = by_id.get(str(author.get("@id")), {})
+        author = author.get("name") or described.get("name")
     return author[:_MAX_LINE_LENGTH] if isinstance(author, str) else None
 
 

@@ -86,12 +86,19 @@ class Measures:
 
     def is_label_in_menu(self, block: Block) -> bool:
         """Whether it has no prose, and lies in a menu, footer or dialog that has little, away from the page's prose."""
-        if _prose_length(block) or block.kind is Kind.CODE or block.length > 0.1 * self._lengths.total:
+        if _prose_length(block) or block.kind is Kind.CODE:
             return False
-        if self._core is not self._boxes[0] and self._core.start <= self._boxes[block.box].start < self._core.end:
+        if block.length > 0.1 * self._lengths.total or self._lies_in_core(block):
             return False
         shares = self._roles[block.box]
-        return min(shares[Role.MENU], shares[Role.FOOTER], shares[Role.OVERLAY]) < 0.2
+        least_share = min(shares[Role.MENU], shares[Role.FOOTER], shares[Role.OVERLAY])
+        return least_share < 0.2
+
+    def _lies_in_core(self, block: Block) -> bool:
+        """Never where the core is the whole body."""
+        if self._core is self._boxes[0]:
+            return False
+        return self._core.start <= self._boxes[block.box].start < self._core.end
 
     def is_menu_beside_prose(self, number: int) -> bool:
         """Whether it is a list of links, outside the box that holds the page's prose."""
@@ -128,14 +135,17 @@ class Measures:
             max(self._core.start - number, 0),
             max(number + 1 - self._core.end, 0),
             number - heading,
-            self._linked.between(heading, heading + 1) / (self._lengths.between(heading, heading + 1) + 1),
+            self._linked_share(heading, heading + 1),
         ]
         for start, end in _NEIGHBOURS:
             start = max(number + start, 0)
             end = min(number + end, len(self._blocks))
             row.append(self._prose.between(start, end))
-            row.append(self._linked.between(start, end) / (self._lengths.between(start, end) + 1))
+            row.append(self._linked_share(start, end))
         return row
+
+    def _linked_share(self, start: int, end: int) -> float:
+        return self._linked.between(start, end) / (self._lengths.between(start, end) + 1)
 
     def _of_surroundings(self, number: int) -> list[float]:
         """Of this box and the next two that hold more."""
@@ -184,8 +194,9 @@ class Measures:
     def _core_box(self) -> Box:
         """The innermost box of several blocks that holds most of the prose."""
         core = self._boxes[0]
+        least_prose = _CORE_SHARE * self._prose.total
         for box in self._boxes:
-            if box.end - box.start > 1 and self._prose.within(box) > _CORE_SHARE * self._prose.total:
+            if box.end - box.start > 1 and self._prose.within(box) > least_prose:
                 core = box
         return core
 
@@ -211,8 +222,14 @@ class Measures:
         return found
 
     def _headings_before(self) -> list[int]:
-        numbers = (number * (block.kind is Kind.HEADING) for number, block in enumerate(self._blocks))
-        return list(accumulate(numbers, max))
+        """For each block, the number of the last heading up to it, or 0."""
+        numbers = []
+        heading = 0
+        for number, block in enumerate(self._blocks):
+            if block.kind is Kind.HEADING:
+                heading = number
+            numbers.append(heading)
+        return numbers
 
 
 def _prose_length(block: Block) -> int:

@@ -73,7 +73,8 @@ class Ledger:
         # One page under many URLs counts once.
         pages = {traits.marks for traits in self._sample(site)}
         counts = Counter(mark for marks in pages for mark in marks)
-        return frozenset(mark for mark, count in counts.items() if count >= MIN_PAGES and count > len(pages) / 2)
+        least = max(MIN_PAGES, len(pages) // 2 + 1)
+        return frozenset(mark for mark, count in counts.items() if count >= least)
 
     def _sample(self, site: str) -> Iterator[Traits]:
         return (_decode_traits(blob) for (blob,) in self._db.execute(_SAMPLE, (site, SAMPLE_PAGES)))

@@ -87,7 +87,8 @@ class Outline(Struct):
 
 
 def outline_of(tree: Document) -> Outline:
-    body = copy.deepcopy(tree.select_one("body") or Element("body")).remove(_NEVER_CONTENT)
+    original = tree.select_one("body") or Element("body")
+    body = copy.deepcopy(original).remove(_NEVER_CONTENT)
     _settle_noscript(body)
     body.strip_tags("a a")  # or their text would be counted once for each level
     for line_break in body.select("br:not(pre *)"):
@@ -131,17 +132,27 @@ def is_data_table(table: Element) -> bool:
     if table.select_one("li:nth-child(5), p:nth-of-type(3)"):
         return False
     cells = list(table.iter_elements("td"))
-    rows = len(list(table.iter_elements("tr")))
-    return 1 < rows < len(cells) and all(len(cell.text) < _MAX_CELL_LENGTH for cell in cells)
+    rows = _count(table, "tr")
+    if not 1 < rows < len(cells):
+        return False
+    return all(len(cell.text) < _MAX_CELL_LENGTH for cell in cells)
 
 
 def _settle_noscript(body: Element) -> None:
     """Forums such as Discourse put the whole page there. Elsewhere it holds a notice."""
-    length = len("".join(body.stripped_strings))
+    least_length = max(_text_length(body) / 2, _MIN_NOSCRIPT_LENGTH)
     for element in body.select("noscript:not(noscript *)"):
-        if len("".join(element.stripped_strings)) > max(length / 2, _MIN_NOSCRIPT_LENGTH):
+        if _text_length(element) > least_length:
             element.tag = "div"
     body.remove("noscript")
+
+
+def _text_length(element: Element) -> int:
+    return len("".join(element.stripped_strings))
+
+
+def _count(element: Element, tag: str) -> int:
+    return len(list(element.iter_elements(tag)))
 
 
 def _holds(element: Element, tags: tuple[str, ...]) -> bool:
@@ -152,7 +163,7 @@ def _is_plain_list(element: Element) -> bool:
     """As against a list of cards or posts. Wikis wrap each item's text in one `div`."""
     if _holds(element, _LAYOUT_IN_LISTS):
         return False
-    return len(list(element.iter_elements("div"))) <= len(list(element.iter_elements("li")))
+    return _count(element, "div") <= _count(element, "li")
 
 
 def _kind_as_a_whole(element: Element) -> Kind | None:
@@ -187,8 +198,10 @@ def _inline_run(children: Iterator[Node], holders: set[Node]) -> tuple[list[Node
             if node in holders:
                 return run, node
             run.append(node)
-        elif isinstance(node, Text) and (run or not node.data.isspace()):
-            run.append(node)
+        elif isinstance(node, Text):
+            is_leading_space = not run and node.data.isspace()
+            if not is_leading_space:
+                run.append(node)
     return run, None
 
 
@@ -201,4 +214,5 @@ def _add_block(outline: Outline, nodes: list[Node], box: int, kind: Kind) -> Non
     encoded = text.encode(errors="replace")
     linked = " ".join("".join(links).split()).encode(errors="replace")
     mark = zlib.crc32(encoded, outline.boxes[box].path)
-    outline.blocks.append(Block(nodes, box, kind, text, len(encoded), len(links), len(linked), mark))
+    block = Block(nodes, box, kind, text, len(encoded), len(links), len(linked), mark)
+    outline.blocks.append(block)

@@ -55,7 +55,7 @@ def read_page(page: Page, repeats: Repeats = Repeats()) -> tuple[MainContent, Tr
     nearby = _lines_around_start(outline, kept)
     for teaser in teasers:
         if teaser.url in repeats.teased:
-            kept[teaser.start : teaser.end] = [False] * (teaser.end - teaser.start)
+            teaser.clear(kept)
     if repeats.is_copy:
         kept = [False] * len(kept)
     prune(outline, kept)
@@ -83,8 +83,9 @@ def _bounded_outline(page: Page) -> tuple[Outline, bool]:
 def _lines_around_start(outline: Outline, kept: list[bool]) -> list[str]:
     if not any(kept):
         return []
-    start = kept.index(True)
-    return [block.text for block in outline.blocks[max(start - 6, 0) : start + 5]]
+    first_kept = kept.index(True)
+    start = max(first_kept - 6, 0)
+    return [block.text for block in outline.blocks[start : first_kept + 5]]
 
 
 def _title_of(page: Page, outline: Outline) -> str | None:

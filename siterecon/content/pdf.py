@@ -16,6 +16,7 @@ MAX_SECONDS = 30
 MAX_MEMORY_BYTES = 1 << 30
 MAX_CHARACTERS = 10_000_000
 
+_MAX_TITLE_LENGTH = 200
 _READER = Path(__file__).with_name("pdf_reader.py")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ufffe\uffff]")
 _MARKUP = re.compile(r"[\\`*<\[]|(?<!\w)_|^[#>]|^(?=[-=~]{3})", re.MULTILINE)
@@ -37,7 +38,10 @@ def looks_like_pdf(body: bytes) -> bool:
 
 def is_pdf(exchange: Exchange) -> bool:
     """Downloads are often served as `application/octet-stream`."""
-    return exchange.media_type == "application/pdf" or looks_like_pdf(next(iter(exchange.pieces()), b""))
+    if exchange.media_type == "application/pdf":
+        return True
+    start = next(iter(exchange.pieces()), b"")
+    return looks_like_pdf(start)
 
 
 def read_pdf(body: bytes, url: str, max_seconds: float = MAX_SECONDS) -> MainContent:
@@ -52,16 +56,21 @@ def read_pdf(body: bytes, url: str, max_seconds: float = MAX_SECONDS) -> MainCon
     except subprocess.CalledProcessError:
         return MainContent(error=msg("the PDF's reader failed on it or ran out of memory"))
     read = msgspec.json.decode(done.stdout, type=_Read)
-    text = "\n\n".join(filter(None, (_CONTROLS.sub("", page).strip() for page in read.pages)))
+    text = "\n\n".join(filter(None, map(_cleaned, read.pages)))
+    first_line = text.partition("\n")[0]
     links = (resolve(url, link) for link in read.links)
     return MainContent(
         markdown=_MARKUP.sub(r"\\\g<0>", text),
         text=text,
-        title=_CONTROLS.sub("", read.title).strip() or text.partition("\n")[0][:200] or None,
-        author=_CONTROLS.sub("", read.author).strip() or None,
+        title=_cleaned(read.title) or first_line[:_MAX_TITLE_LENGTH] or None,
+        author=_cleaned(read.author) or None,
         links=list(dict.fromkeys(filter(None, links))),
         error=_error(read.problem, text),
     )
+
+
+def _cleaned(text: str) -> str:
+    return _CONTROLS.sub("", text).strip()
 
 
 def _error(problem: str, text: str) -> str | None:

@@ -27,7 +27,8 @@ def read(data: bytes, max_characters: int) -> dict[str, Any]:
     pages = []
     links: list[str] = []
     # PDFium repairs what it can, so a file that was cut off may open with some of its text missing.
-    problem = "" if b"%%EOF" in data.rstrip(b"\0")[-4096:] else "torn"
+    tail = data.rstrip(b"\0")[-4096:]
+    problem = "" if b"%%EOF" in tail else "torn"
     room = max_characters
     for number in range(len(document)):
         try:
@@ -61,7 +62,10 @@ def _links_of(document: Any, page: Any) -> Iterator[str]:
     buffer = ctypes.create_string_buffer(_MAX_URL_LENGTH)
     while raw.FPDFLink_Enumerate(page, position, link):
         action = raw.FPDFLink_GetAction(link)
-        if action and 1 < raw.FPDFAction_GetURIPath(document, action, buffer, len(buffer)) <= len(buffer):
+        if not action:
+            continue
+        size = raw.FPDFAction_GetURIPath(document, action, buffer, _MAX_URL_LENGTH)  # with the closing NUL
+        if 1 < size <= _MAX_URL_LENGTH:
             yield buffer.value.decode(errors="replace")
 
 

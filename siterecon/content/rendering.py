@@ -29,37 +29,47 @@ def prune(outline: Outline, kept: list[bool]) -> None:
         outline.body.clear()
 
 
+def _kept_counts(outline: Outline, kept: list[bool]) -> list[int]:
+    """For each box, how many of its blocks are kept."""
+    kept_before = [0, *accumulate(kept)]
+    return [kept_before[box.end] - kept_before[box.start] for box in outline.boxes]
+
+
 def _unwanted_text(outline: Outline, kept: list[bool]) -> Iterator[Node]:
     """The outermost boxes that have no kept block, and the other blocks that are not kept."""
-    kept_before = [0, *accumulate(kept)]
-    has_kept = [kept_before[box.end] > kept_before[box.start] for box in outline.boxes]
-    for number, box in enumerate(outline.boxes):
-        if box.end > box.start and not has_kept[number] and has_kept[box.parent]:
+    counts = _kept_counts(outline, kept)
+    for box, count in zip(outline.boxes, counts, strict=True):
+        has_text = box.end > box.start
+        if has_text and not count and counts[box.parent]:
             yield box.element
     for block, is_kept in zip(outline.blocks, kept, strict=True):
-        if not is_kept and has_kept[block.box]:
+        if not is_kept and counts[block.box]:
             yield from block.nodes
 
 
 def _unwanted_decoration(outline: Outline, kept: list[bool]) -> Iterator[Node]:
     """An image or a rule stays if the text on both sides does, and so does an image in a box with only kept text."""
-
-    def is_between_kept(next_block: int) -> bool:
-        return 0 < next_block < len(kept) and kept[next_block - 1] and kept[next_block]
-
     for box in outline.boxes:
-        if box.element.tag == "hr" and not is_between_kept(box.start):
+        if box.element.tag == "hr" and not _is_between_kept(box.start, kept):
             yield box.element
-    kept_before = [0, *accumulate(kept)]
-    is_all_kept = [True] * len(outline.boxes)  # a box without text is as its parent
+    counts = _kept_counts(outline, kept)
+    is_all_kept = [True] * len(outline.boxes)
     for number, box in enumerate(outline.boxes):
-        if box.end > box.start:
-            is_all_kept[number] = kept_before[box.end] - kept_before[box.start] == box.end - box.start
-        else:
+        blocks = box.end - box.start
+        if blocks:
+            is_all_kept[number] = counts[number] == blocks
+        else:  # a box without text is as its parent
             is_all_kept[number] = is_all_kept[box.parent]
     for picture in outline.pictures:
-        if not is_between_kept(picture.next_block) and not is_all_kept[picture.box]:
+        stays = is_all_kept[picture.box] or _is_between_kept(picture.next_block, kept)
+        if not stays:
             yield from picture.nodes
+
+
+def _is_between_kept(next_block: int, kept: list[bool]) -> bool:
+    if not 0 < next_block < len(kept):
+        return False
+    return kept[next_block - 1] and kept[next_block]
 
 
 def tidy(body: Element, page: Page) -> None:
@@ -100,7 +110,7 @@ def _make_urls_absolute(body: Element, page: Page) -> None:
 
 def _absolute(reference: str, page: Page) -> str | None:
     """None for `javascript:`, `data:` and the like, which a reader of the Markdown should never be handed."""
-    if len(reference) > MAX_URL_LENGTH or len(page.base) > MAX_URL_LENGTH:
+    if max(len(reference), len(page.base)) > MAX_URL_LENGTH:
         return None
     if reference.startswith(("mailto:", "tel:")):
         return reference

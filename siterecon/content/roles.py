@@ -108,7 +108,10 @@ def roles_of(element: Element) -> set[Role]:
 
 @lru_cache(maxsize=4096)
 def _roles_of_names(names: str) -> tuple[Role, ...]:
-    return tuple(role for name in names.split() for role in _roles_of_name(name))
+    roles: list[Role] = []
+    for name in names.split():
+        roles += _roles_of_name(name)
+    return tuple(roles)
 
 
 @lru_cache(maxsize=16_384)

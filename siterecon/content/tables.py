@@ -1,5 +1,7 @@
 """Tables, made fit for Markdown, which has only a plain grid."""
 
+from itertools import chain
+
 from turbohtml import Element, Text
 
 _PARTS = ("thead", "tbody", "tfoot", "tr", "td", "th", "caption")
@@ -21,12 +23,14 @@ def spread_spans(table: Element) -> None:
     if table.select_one("[rowspan], [colspan]") is None:
         return
     rows = {row: row.select("td, th") for row in table.select("tr")}
-    spans = {cell: _take_spans(cell, len(rows)) for cells in rows.values() for cell in cells}
-    if sum(down * across - 1 for down, across in spans.values()) > _MAX_ADDED_A_CELL * len(spans):
+    spans = {cell: _take_spans(cell, len(rows)) for cell in chain.from_iterable(rows.values())}
+    places = sum(down * across for down, across in spans.values())
+    added = places - len(spans)
+    if added > _MAX_ADDED_A_CELL * len(spans):
         return
     from_above: list[dict[int, str]] = [{} for _ in rows]  # for each row, the texts by column
     for number, (row, cells) in enumerate(rows.items()):
-        grid = {column: Element("td", children=[Text(text)]) for column, text in from_above[number].items()}
+        grid = {column: _text_cell(text) for column, text in from_above[number].items()}
         column = 0
         for cell in cells:
             while column in grid:
@@ -40,6 +44,10 @@ def spread_spans(table: Element) -> None:
                 below.update(dict.fromkeys(range(column, column + across), ""))
                 below[column] = repeated
         row.extend([grid[column] for column in sorted(grid)])
+
+
+def _text_cell(text: str) -> Element:
+    return Element("td", children=[Text(text)])
 
 
 def _repeated_text(cell: Element) -> str:

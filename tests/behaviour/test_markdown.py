@@ -129,3 +129,16 @@ def test_a_session_decodes_as_a_browser_does(site, network, body, content_type):
     text = siterecon.PoliteSession("teabot", network=network).get(site.url).text
     assert text.startswith("<")
     assert text.endswith("龙井茶 镕")
+
+
+def test_a_copy_that_was_read_before_the_template_was_known(site, network):
+    def leading_to(paths):
+        return "<nav>" + "".join(f'<a href="{path}">More</a>' for path in paths) + "</nav>"
+
+    site.serve("/", article("Journal", f"<p>{prose(80)}</p>", links=["/note/0"]))
+    site.serve("/note/0", note(0, head=leading_to(["/print"])))
+    site.serve("/print", note(0, head='<link rel=canonical href="/note/0">' + leading_to(PATHS[1:])))
+    for number, path in enumerate(PATHS[1:], 1):
+        site.serve(path, note(number))
+    siterecon.crawl(site.url, out="out", markdown=True, network=network).run()
+    assert [path for path, text in markdown().items() if prose(0) in text] == ["/note/0"]
