@@ -45,7 +45,8 @@ class Names:
 
     def folder(self, url: str) -> str:
         """Empty, or ending in a slash. Folders that differ only in letter case become one."""
-        parts = target_of(url).partition("?")[0].split("/")[1:-1]
+        url_path = target_of(url).partition("?")[0]
+        parts = url_path.split("/")[1:-1]
         if origin_of(url) != self._origin:
             parts = [OTHER_HOSTS, origin_of(url).partition("//")[2], *parts]
         path = ""
@@ -116,4 +117,5 @@ def _folded(path: str) -> str:
 
 
 def _digest(text: str) -> str:
-    return "~" + hashlib.sha256(text.encode()).hexdigest()[:8]
+    digest = hashlib.sha256(text.encode()).hexdigest()
+    return f"~{digest[:8]}"

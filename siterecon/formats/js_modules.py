@@ -33,10 +33,13 @@ def rewrite_import_map(source: str, swap: SwapUrl) -> str:
 
 
 def _swapped(token: re.Match[str], swap: SwapUrl) -> str:
-    new = swap(token["url"].replace("\\/", "/")) if token["url"] else None
+    lead, quote, url = token.group("lead", "quote", "url")
+    if not url:  # a comment
+        return token[0]
+    new = swap(url.replace("\\/", "/"))
     if new is None:
         return token[0]
     if not new.startswith(("../", "http://", "https://")):
         new = f"./{new}"  # else it would be a package's name
     escaped = new.replace("'", "%27").replace("\\", "%5C")
-    return token["lead"] + token["quote"] + escaped + token["quote"]
+    return f"{lead}{quote}{escaped}{quote}"

@@ -36,7 +36,9 @@ def is_file_url(url: str) -> bool:
 
 def is_furniture(path: str) -> bool:
     """What a site serves for browsers and crawlers, and not for readers."""
-    return path.startswith("/.well-known") or _suffix(path.partition("?")[0]) in _FURNITURE
+    if path.startswith("/.well-known"):
+        return True
+    return _suffix(path.partition("?")[0]) in _FURNITURE
 
 
 def is_not_media(media_type: str) -> bool:

@@ -12,15 +12,22 @@ from siterecon.crawler.file_layout import type_of
 from siterecon.crawler.outputs import Output
 from siterecon.crawler.store import Store
 from siterecon.formats.html import HTML_TYPES, Page
+from siterecon.formats.url_keys import url_key
 from siterecon.mirror.documents import assets_of, frames_of
 from siterecon.mirror.writing import write_mirror
 from siterecon.model.crawl import CrawlSummary, Ending, PageRecord
 from siterecon.model.exchange import Exchange
 from siterecon.model.mirror import MirrorSummary
 
-_REMEMBERED = 100_000
-# The replies whose assets are in the frontier. Both are written in one transaction.
-_TABLE = "CREATE TABLE IF NOT EXISTS mirror_read (url TEXT PRIMARY KEY, sha256 TEXT) WITHOUT ROWID"
+_REMEMBERED = 100_000  # URLs, so that those which every page needs are not queued again and again
+_MAX_FRAME_DEPTH = 3  # of frames that get their assets outside the scope's folder
+
+_TABLES = (
+    # The replies whose assets are in the frontier. Both are written in one transaction.
+    "CREATE TABLE IF NOT EXISTS mirror_read (url TEXT PRIMARY KEY, sha256 TEXT) WITHOUT ROWID",
+    # The frames that were named as assets. One in an ordinary page has the depth 1.
+    "CREATE TABLE IF NOT EXISTS mirror_frames (key TEXT PRIMARY KEY, depth INTEGER) WITHOUT ROWID",
+)
 _WAS_READ = "SELECT 1 FROM mirror_read WHERE url = ? AND sha256 = ?"
 
 
@@ -31,7 +38,8 @@ class Mirror(Output):
 
     @classmethod
     def start(cls, store: Store) -> "Mirror":
-        store.db.execute(_TABLE)
+        for statement in _TABLES:
+            store.db.execute(statement)
         return cls(store)
 
     def assets_of(self, record: PageRecord, exchange: Exchange, page: Page | None) -> list[str]:
@@ -42,6 +50,7 @@ class Mirror(Output):
         new = [url for url in assets_of(record, exchange, page) + frames if url not in self._named]
         if new and self._stands_in_for_an_asset(record):
             return []
+        self._note_frames(frames, record)
         if len(self._named) > _REMEMBERED:
             self._named.clear()
         self._named.update(new)
@@ -73,4 +82,18 @@ class Mirror(Output):
         """Some sites answer for any missing image with a page, whose relative images are missing too, without end."""
         if type_of(record) not in HTML_TYPES or not record.referrer:
             return False
-        return self._store.pages.is_asset(record.url) and self._store.pages.is_asset(record.referrer)
+        if not (self._store.pages.is_asset(record.url) and self._store.pages.is_asset(record.referrer)):
+            return False
+        return not 0 < self._frame_depth(record.url) <= _MAX_FRAME_DEPTH
+
+    def _note_frames(self, frames: list[str], parent: PageRecord) -> None:
+        if not frames:
+            return
+        depth = self._frame_depth(parent.url) + 1
+        rows = [(url_key(url), depth) for url in frames]
+        self._store.db.executemany("INSERT OR IGNORE INTO mirror_frames VALUES (?, ?)", rows)
+
+    def _frame_depth(self, url: str) -> int:
+        """0 for a page that is no frame."""
+        row = self._store.db.execute("SELECT depth FROM mirror_frames WHERE key = ?", (url_key(url),)).fetchone()
+        return row[0] if row else 0

@@ -18,6 +18,7 @@ Locate = Callable[[str, bool], str]
 
 _BASE = re.compile("<base", re.IGNORECASE | re.ASCII)
 _FRAME = re.compile("<i?frame", re.IGNORECASE | re.ASCII)
+_FILE_URL = re.compile(r"\s*file:", re.IGNORECASE)
 
 
 def assets_of(record: PageRecord, exchange: Exchange, page: Page | None) -> list[str]:
@@ -38,7 +39,11 @@ def frames_of(page: Page, scope: str) -> list[str]:
     frames = page.tree.select("frame, iframe")
     references = [frame.attr(name) for frame in frames for name in ("src", "data-src")]
     urls = [page.resolve(reference) for reference in references if reference]
-    return [url for url in urls if url and not (url.startswith(scope) and url in page.links)]
+    return [url for url in urls if url and not _is_reached_as_link(url, page, scope)]
+
+
+def _is_reached_as_link(url: str, page: Page, scope: str) -> bool:
+    return url.startswith(scope) and url in page.links
 
 
 def local_copy(record: PageRecord, exchange: Exchange, locate: Locate) -> bytes:
@@ -52,17 +57,19 @@ def local_copy(record: PageRecord, exchange: Exchange, locate: Locate) -> bytes:
 def _rewritten(
     record: PageRecord, exchange: Exchange, page: Page | None, locate: Locate, with_links: bool
 ) -> str | None:
-    """None for a reply that is no page, stylesheet or script."""
+    """None for a reply that keeps its bytes."""
 
     def swap(reference: str, is_asset: bool) -> str | None:
-        names_itself = not reference and (page is None or page.base == page.url)
-        if names_itself or reference.startswith("data:") or not (is_asset or with_links):
+        is_wanted = is_asset or with_links
+        if not is_wanted or reference.startswith("data:"):
+            return None
+        if not reference and _is_own_base(page):  # such as `#top`
             return None
         url = page.resolve(reference) if page else resolve(exchange.url, reference, encoding)
         if url:
             return locate(url, is_asset)
         # A browser keeps a site from the reader's own files, but would not keep a local copy from them.
-        return "about:blank" if reference.lstrip()[:5].lower() == "file:" else None
+        return "about:blank" if _FILE_URL.match(reference) else None
 
     if exchange.is_rendered:
         from siterecon.mirror.rendered import with_route, without_scripts
@@ -80,7 +87,16 @@ def _rewritten(
     if media_type == "text/javascript":
         encoding, source = decode_markup(content_type, exchange.body, url=record.url)
         return rewrite_script(source, swap)
+    if media_type == "image/svg+xml":
+        encoding, source = decode_markup(content_type, exchange.body, url=record.url)
+        text = rewrite_html(source, swap, with_links)
+        if text != source:
+            return text
     return None
+
+
+def _is_own_base(page: Page | None) -> bool:
+    return page is None or page.base == page.url
 
 
 class _MirroredPage(Page):

@@ -35,23 +35,27 @@ _LINKS = frozenset({"href", "xlink:href", "src", "action", "formaction"})
 _SOURCE_SETS = frozenset({"srcset", "imagesrcset", "data-srcset", "data-lazy-srcset", "data-bgset"})
 _ASSET_RELATIONS = frozenset({"stylesheet", "icon", "apple-touch-icon", "mask-icon", "preload", "modulepreload"})
 _BLOCKS_LOCAL_FILES = ("integrity", "crossorigin")
-_EDITED = {"style", "charset", "http-equiv"}.union(
+_MAX_NESTED_DOCUMENTS = 5  # through `srcdoc`
+_EDITED = {"style", "charset", "http-equiv", "srcdoc"}.union(
     _LINKS, _SOURCE_SETS, _LAZY_BACKGROUNDS, _BLOCKS_LOCAL_FILES, *_ASSETS.values()
 )
 
 _FLAGS = re.IGNORECASE | re.DOTALL | re.VERBOSE | re.ASCII
 # As in HTML's tokenizer, what is never closed runs to the end, so no text is scanned twice.
-_NAME, _VALUE = r"[^\s/>][^\s/>=]*+", r""" "[^"]*+"? | '[^']*+'? | [^\s>]*+ """
+_NAME = r"[^\s/>][^\s/>=]*+"
+_VALUE = r""" "[^"]*+"? | '[^']*+'? | [^\s>]*+ """
 _ATTRIBUTES = rf"(?>[\s/]*+{_NAME}(?:\s*+=\s*+(?:{_VALUE}))?)*+"
 # A run of attributes that need no edit, in their usual spelling. Tags with only these never reach Python.
 _PLAIN = rf"""(?-i:(?>\ (?:class|title|(?!(?:{"|".join(sorted(_EDITED))})=)[a-z-]++)="[^"<]*+")*+)"""
+# A link with only plain attributes beside its href, which is the one part that is captured.
 _ANCHOR = rf"""(?P<anchor>a{_PLAIN}\ href=") (?P<href>[^"\#&<]*+) (?=(?:\#[^"<]*+)?"{_PLAIN}>)"""
+# A comment, an element whose text is not markup, or any tag that has an attribute which is not plain.
 _OTHER = rf"""
       !--(?:-?>|.*?(?:--!?>|\Z))
     | (?P<raw>script|style|textarea|title|xmp)(?=[\s/>]) (?P<raw_attributes>{_ATTRIBUTES})
       (?:(?P<close>\s*>) (?P<text>.*?) (?=</(?P=raw)[\s/>]|\Z))?
     | (?![a-z][a-z0-9]*+{_PLAIN}\ ?/?>) (?P<tag>[a-z][^\s/>]*+) (?P<attributes>{_ATTRIBUTES})"""
-_COMMONEST = r"""/ | (?-i:span\ class="[^"<]*+">)"""
+_COMMONEST = r"""/ | (?-i:span\ class="[^"<]*+">)"""  # tags that are passed over at once
 _TOKEN = re.compile(rf"<(?!{_COMMONEST}) (?:{_ANCHOR} | {_OTHER})", _FLAGS)
 _TOKEN_BUT_ANCHORS = re.compile(rf"""<(?!{_COMMONEST} | a{_PLAIN}\ href="[^"<]*+"{_PLAIN}>) (?:{_OTHER})""", _FLAGS)
 _ATTRIBUTE = re.compile(rf"({_NAME})(?:\s*+=\s*+({_VALUE}))?", _FLAGS)
@@ -60,8 +64,11 @@ _IMAGE_FILE = re.compile(r"[^?\#{]*\.(?:avif|gif|jpe?g|png|svg|webp)(?:[?\#@!]|\
 _CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(,+|[^,]*)", re.ASCII)  # of a srcset: a URL, then its descriptor
 
 
-def rewrite_html(source: str, swap: Swap, with_links: bool = True) -> str:
-    """For saving as UTF-8 and opening from a file. A caller that only wants the assets saves time without links."""
+def rewrite_html(source: str, swap: Swap, with_links: bool = True, depth: int = 0) -> str:
+    """For saving as UTF-8 and opening from a file. A caller that only wants the assets saves time without links.
+
+    `depth` counts the `srcdoc` attributes that the source stands in.
+    """
     anchors: dict[str, str] = {}
 
     def rewrite(token: re.Match[str]) -> str:
@@ -72,14 +79,17 @@ def rewrite_html(source: str, swap: Swap, with_links: bool = True) -> str:
                 anchors[href] = escape(swap(href, False) or href)
             return f"<{lead}{anchors[href]}"
         if kind == "attributes":
-            return f"<{token['tag']}{_rewrite_attributes(token['tag'].lower(), token['attributes'], swap)}"
-        tag = token["raw"]
-        if not tag:
+            tag, attributes = token.group("tag", "attributes")
+            return f"<{tag}{_rewrite_attributes(tag.lower(), attributes, swap, depth)}"
+        tag, attributes, close, text = token.group("raw", "raw_attributes", "close", "text")
+        if not tag:  # a comment
             return token[0]
-        text = _rewrite_raw_text(tag.lower(), token["raw_attributes"], token["text"] or "", swap)
-        return f"<{tag}{_rewrite_attributes(tag.lower(), token['raw_attributes'], swap)}{token['close'] or ''}{text}"
+        text = _rewrite_raw_text(tag.lower(), attributes, text or "", swap)
+        attributes = _rewrite_attributes(tag.lower(), attributes, swap, depth)
+        return f"<{tag}{attributes}{close or ''}{text}"
 
-    return (_TOKEN if with_links else _TOKEN_BUT_ANCHORS).sub(rewrite, source)
+    tokens = _TOKEN if with_links else _TOKEN_BUT_ANCHORS
+    return tokens.sub(rewrite, source)
 
 
 def rewrite_styles(source: str, swap: Swap) -> str:
@@ -93,7 +103,9 @@ def rewrite_script(source: str, swap: Swap) -> str:
 def _rewrite_raw_text(tag: str, attributes: str, text: str, swap: Swap) -> str:
     if tag == "style":
         return rewrite_styles(text, swap)
-    kind = _values(attributes).get("type", "").strip().lower() if tag == "script" and text else ""
+    if tag != "script" or not text:
+        return text
+    kind = _values(attributes).get("type", "").strip().lower()
     if kind == "module":
         return rewrite_script(text, swap)
     if kind == "importmap":
@@ -103,11 +115,15 @@ def _rewrite_raw_text(tag: str, attributes: str, text: str, swap: Swap) -> str:
 
 def _values(attributes: str) -> dict[str, str]:
     """Of two with one name, the first counts."""
-    return {name.lower(): _text_of(value) for name, value in reversed(_ATTRIBUTE.findall(attributes))}
+    pairs = _ATTRIBUTE.findall(attributes)
+    return {name.lower(): _text_of(value) for name, value in reversed(pairs)}
 
 
-def _rewrite_attributes(tag: str, source: str, swap: Swap) -> str:
-    changes = _changes(tag, _values(source), swap)
+def _rewrite_attributes(tag: str, source: str, swap: Swap, depth: int) -> str:
+    values = _values(source)
+    changes = _changes(tag, values, swap)
+    if tag == "iframe" and "srcdoc" in values:
+        changes["srcdoc"] = _rewrite_inner_document(values["srcdoc"], swap, depth + 1)
 
     def rewrite(attribute: re.Match[str]) -> str:
         name = attribute[1].lower()
@@ -122,32 +138,61 @@ def _rewrite_attributes(tag: str, source: str, swap: Swap) -> str:
     return _ATTRIBUTE.sub(rewrite, source) if changes else source
 
 
+def _rewrite_inner_document(source: str, swap: Swap, depth: int) -> str:
+    if depth > _MAX_NESTED_DOCUMENTS:
+        return ""
+    return rewrite_html(source, swap, depth=depth)
+
+
 def _changes(tag: str, values: dict[str, str], swap: Swap) -> dict[str, str | None]:
     """The attributes to set. None removes one."""
     if tag == "base":
         return {"href": None}
     if tag == "meta":
         return _meta_changes(values, swap)
-    assets: tuple[str, ...] = _ASSETS.get(tag, ())
-    if tag == "link" and _ASSET_RELATIONS.intersection(values.get("rel", "").lower().split()):
-        assets = ("href",)
+    assets = _asset_attributes(tag, values)
     changes: dict[str, str | None] = {}
     for name, value in values.items():
         new = None
         if name in assets or name in _LINKS or (tag, name) == ("iframe", "data-src"):
             new = _swapped(value, swap, name in assets)
         elif name in _SOURCE_SETS:
-            new = _CANDIDATE.sub(lambda found: (_swapped(found[1], swap, True) or found[1]) + found[2], value)
-        elif name == "style" or (name in _LAZY_BACKGROUNDS and "url(" in value):
+            new = _rewrite_source_set(value, swap)
+        elif name == "style":
             new = rewrite_styles(value, swap)
-        elif name in _LAZY_BACKGROUNDS and _names_an_image(name, value):
-            new = _swapped(value, swap, True)
+        elif name in _LAZY_BACKGROUNDS:
+            new = _rewrite_lazy_background(name, value, swap)
         if new is not None and new != value:
             changes[name] = new
-    target = changes.get("src") or changes.get("href") or values.get("src") or values.get("href") or ""
+    rewritten = values | changes
+    target = rewritten.get("src") or rewritten.get("href") or ""
     if not target.startswith(("http://", "https://")):
         changes.update((name, None) for name in _BLOCKS_LOCAL_FILES if name in values)
     return changes
+
+
+def _asset_attributes(tag: str, values: dict[str, str]) -> tuple[str, ...]:
+    if tag == "link":
+        relations = values.get("rel", "").lower().split()
+        if _ASSET_RELATIONS.intersection(relations):
+            return ("href",)
+    return _ASSETS.get(tag, ())
+
+
+def _rewrite_source_set(source_set: str, swap: Swap) -> str:
+    def rewrite(candidate: re.Match[str]) -> str:
+        reference, descriptor = candidate.groups()
+        return (_swapped(reference, swap, True) or reference) + descriptor
+
+    return _CANDIDATE.sub(rewrite, source_set)
+
+
+def _rewrite_lazy_background(attribute: str, value: str, swap: Swap) -> str | None:
+    if "url(" in value:
+        return rewrite_styles(value, swap)
+    if _names_an_image(attribute, value):
+        return _swapped(value, swap, True)
+    return None
 
 
 def _names_an_image(attribute: str, value: str) -> bool:
@@ -176,15 +221,26 @@ def _meta_changes(values: dict[str, str], swap: Swap) -> dict[str, str | None]:
 
 def _swapped(reference: str, swap: Swap, is_asset: bool) -> str | None:
     address, mark, fragment = reference.partition("#")
-    new = swap(address, is_asset) if address.strip() or not is_asset else None
-    return None if new is None else new + mark + fragment
+    if is_asset and not address.strip():  # such as `url(#gradient)`
+        return None
+    new = swap(address, is_asset)
+    if new is None:
+        return None
+    return new + mark + fragment
 
 
 def _text_of(value: str) -> str:
     """Unlike in text, `&copy=1` in an attribute is no entity."""
     if value.startswith(('"', "'")):
         value = value[1:].removesuffix(value[0])
-    return _ENTITY.sub(lambda found: html5.get(found[1], found[0]) if found[1] else unescape(found[0]), value)
+    return _ENTITY.sub(_entity_text, value)
+
+
+def _entity_text(entity: re.Match[str]) -> str:
+    written, name = entity.group(0, 1)
+    if name:
+        return html5.get(name, written)
+    return unescape(written)
 
 
 def source_set_urls(source_set: str) -> list[str]:

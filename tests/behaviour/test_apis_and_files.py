@@ -118,3 +118,12 @@ def test_rows_and_pages_as_parquet(site, crawl):
     assert table["fetched_at"].to_pylist()[0].isoformat() == "2027-01-15T12:00:00+00:00"
     siterecon.extract("out", rules(fields, 'item = "blink"', "rows.parquet"))
     assert read_parquet("out/rows.parquet").read_all().shape == (0, 5)
+
+
+def test_media_is_added_later_to_a_page_without_a_title(site, crawl):
+    site.serve("/", html("Home", "/bare"))
+    site.serve("/bare", '<p>A picture of the harvest<img src="/a.png">')
+    serve_image(site, "/a.png")
+    crawl()
+    crawl(media=True)
+    assert "/a.png" in site.requested_paths

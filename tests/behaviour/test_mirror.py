@@ -330,3 +330,36 @@ def test_modules_and_frames_outside_the_folder_are_taken(site, crawl):
     assert files()["js/a.js"] == b'import {b} from "../lib/b@v=2.js"; b()'
     assert "../demo/index.html" in references("docs/index.html")
     assert ("lib/b@v=2.js" in files(), "/elsewhere" in site.requested_paths) == (True, False)
+
+
+def test_a_frame_within_a_frame_outside_the_folder_has_its_assets(site, crawl):
+    site.serve("/docs/", html("Docs") + '<iframe src="/demo/"></iframe>')
+    site.serve("/demo/", html("Demo") + '<iframe src="inner"></iframe>')
+    site.serve("/demo/inner", html("Inner") + '<img src="/a.png">')
+    site.serve("/a.png", "pixels", headers={"Content-Type": "image/png"})
+    assert crawl("/docs/").missing == 0
+    assert references("demo/inner.html") == ["../a.png"]
+
+
+def test_frames_within_frames_are_not_endless(site, crawl):
+    site.serve("/docs/", html("Docs") + '<iframe src="/demo/1"></iframe>')
+    for depth in range(1, 10):
+        site.serve(f"/demo/{depth}", html(f"Frame {depth}") + f'<iframe src="{depth + 1}"></iframe>')
+    crawl("/docs/")
+    assert [path for path in site.requested_paths if path.startswith("/demo/")] == [f"/demo/{n}" for n in range(1, 5)]
+
+
+def test_references_in_drawings_and_inline_frames_are_local(site, crawl):
+    svg = {"Content-Type": "image/svg+xml"}
+    plain = b'<?xml version="1.0" encoding="ISO-8859-1"?><svg><text fill="url(#g)">\xe9</text><use href="#a"/></svg>'
+    inline = '<iframe srcdoc="&lt;img src=&quot;/b.png&quot;&gt;"></iframe>'
+    site.serve("/", html("Home", "/tea") + f'<object data="/i/map.svg"></object><img src="/plain.svg">{inline}')
+    site.serve("/tea", html("Tea"))
+    site.serve("/i/map.svg", '<svg><a xlink:href="/tea"><image href="/a.png?v=1"/></a></svg>', headers=svg)
+    site.serve("/plain.svg", plain, headers=svg)
+    for path in ("/a.png?v=1", "/b.png"):
+        site.serve(path, f"pixels of {path}", headers={"Content-Type": "image/png"})
+    assert crawl().missing == 0
+    assert files()["i/map.svg"] == b'<svg><a xlink:href="../tea.html"><image href="../a@v=1.png"/></a></svg>'
+    assert files()["plain.svg"] == plain
+    assert b'srcdoc="&lt;img src=&quot;b.png&quot;&gt;"' in files()["index.html"]

@@ -91,3 +91,10 @@ def test_a_parser_sees_the_same_page_with_new_references(source):
     for old, new in zip(before.css("img[src]"), after.css("img[src]"), strict=True):
         assert new.attrs["src"] == ("new" if (old.attrs["src"] or "").strip() else old.attrs["src"])
     assert [anchor.attrs["href"] for anchor in after.css("a[href]")] == ["new"] * len(before.css("a[href]"))
+
+
+def test_inline_frames_within_each_other_end():
+    source = "<img src=a>"
+    for _ in range(400):
+        source = '<iframe srcdoc="{}">'.format(source.replace("&", "&amp;").replace('"', "&quot;"))
+    assert rewrite_html(source, mark).count("srcdoc") == 6
