@@ -23,7 +23,10 @@ def render_html(audit: Audit) -> str:
 
 def site_name(url: str) -> str:
     """`example.com/docs/` for `https://example.com/docs/`."""
-    return d.readable(origin_of(url) if url == origin_of(url) + "/" else url).partition("://")[2]
+    origin = origin_of(url)
+    if url == f"{origin}/":
+        url = origin
+    return d.readable(url).partition("://")[2]
 
 
 def byline(crawl: CrawlPlan, moment: datetime) -> d.Text:
@@ -47,10 +50,12 @@ def audit_document(audit: Audit) -> d.Document:
         msg("owner"): site.owner_section(audit),
         msg("headers"): site.headers_section(audit),
     }
-    sections = [plan.instead_section(audit)] if crawl.decision is Decision.STOP else []
+    sections = []
+    if crawl.decision is Decision.STOP:
+        sections.append(plan.instead_section(audit))
     if not crawl.blockers:
         sections += [plan.plan_section(crawl), plan.score_section(crawl)]
-    if crawl.decision is not Decision.STOP:  # then they stand under "Instead"
+    if crawl.decision is not Decision.STOP:  # for a stop, the ways in stand under "Instead"
         sections += filter(None, [size.ways_in_section(audit.size)])
     sections += filter(None, examined.values())
     missing = [name for name, section in examined.items() if section is None]

@@ -86,7 +86,8 @@ def blocks_view(blocks: Sequence[d.Block], label_width: int | None = None) -> Gr
     parts: list[RenderableType] = []
     for are_notes, run in groupby(blocks, lambda block: isinstance(block, d.Note)):
         if are_notes:
-            parts.append(labelled((_note(note) for note in run if isinstance(note, d.Note)), label_width))
+            rows = [_note(note) for note in run if isinstance(note, d.Note)]
+            parts.append(labelled(rows, label_width))
         else:
             parts += filter(None, (_block(block, label_width) for block in run))
     return Group(*parts)

@@ -48,36 +48,41 @@ def crawl_view(summary: CrawlSummary) -> "RenderableType":
 
 def crawl_document(summary: CrawlSummary) -> d.Document:
     plan = summary.plan
-    gap = summary.shortest_gap_seconds
-    figures = [
-        d.Figure(msg("Pages"), f"{summary.pages:,}", msg("kept, over all runs")),
-        d.Figure(
-            msg("Duration"),
-            duration_text(summary.seconds),
-            msg("this run, {requests}", requests=counted(summary.requests, "request")),
-        ),
-        d.Figure(msg("Download"), bytes_text(summary.bytes), msg("this run")),
-        d.Figure(
-            msg("Shortest gap"), "none" if gap is None else duration_text(gap), msg("from a reply to the next request")
-        ),
-    ]
+    sections = [*_results(summary), *_tables(summary)]
+    if not plan.blockers:
+        sections.append(plan_section(plan))
     return d.Document(
         kind=msg("Crawl report"),
         subject=site_name(plan.site),
         byline=byline(plan, summary.started_at),
         verdict=_verdict(summary),
-        figures=figures if summary.pages else [],
-        sections=[*_results(summary), *_tables(summary), *([] if plan.blockers else [plan_section(plan)])],
+        figures=_figures(summary),
+        sections=sections,
         footer=msg(
             "{not_legal_advice} Every URL is in pages.jsonl or skipped.jsonl.", not_legal_advice=NOT_LEGAL_ADVICE
         ),
     )
 
 
+def _figures(summary: CrawlSummary) -> list[d.Figure]:
+    if not summary.pages:
+        return []
+    gap = msg("none")
+    if summary.shortest_gap_seconds is not None:
+        gap = duration_text(summary.shortest_gap_seconds)
+    requests = counted(summary.requests, "request")
+    return [
+        d.Figure(msg("Pages"), f"{summary.pages:,}", msg("kept, over all runs")),
+        d.Figure(msg("Duration"), duration_text(summary.seconds), msg("this run, {requests}", requests=requests)),
+        d.Figure(msg("Download"), bytes_text(summary.bytes), msg("this run")),
+        d.Figure(msg("Shortest gap"), gap, msg("from a reply to the next request")),
+    ]
+
+
 def _verdict(summary: CrawlSummary) -> d.Verdict:
-    notes = [d.Note(d.Badge("caution", "caution"), each.summary) for each in summary.plan.cautions]
-    if summary.plan.blockers:
-        notes = []
+    notes = []
+    if not summary.plan.blockers:
+        notes += [d.Note(d.Badge("caution", "caution"), caution.summary) for caution in summary.plan.cautions]
     notes += [d.Note(d.Badge(msg("left out"), "caution"), gap.sentence) for gap in summary.gaps]
     if summary.resume_at:
         notes.append(
@@ -103,16 +108,20 @@ def _results(summary: CrawlSummary) -> list[d.Section]:
         failed = msg("{urls} failed, and will be tried again on the next run.", urls=counted(summary.failed, "URL"))
         sections.append(d.Section(msg("Failed"), failed, _problems(summary.failures, summary.failed)))
     if summary.changes:
-        counts = ", ".join(f"{each.count:,} {each.change}" for each in summary.changes)
-        lists = [
-            d.Details(each.change.capitalize(), [d.Table(["URL"], [[d.link(url)] for url in each.examples])])
-            for each in summary.changes
-            if each.examples
-        ]
-        sections.append(d.Section(msg("Changes"), f"{counts}.", lists))
+        sections.append(_changes(summary))
     if summary.mirror:
         sections.append(d.Section(msg("Mirror"), summary.mirror.sentence))
     return sections
+
+
+def _changes(summary: CrawlSummary) -> d.Section:
+    counts = ", ".join(f"{group.count:,} {group.change}" for group in summary.changes)
+    lists = []
+    for group in summary.changes:
+        if group.examples:
+            rows = [[d.link(url)] for url in group.examples]
+            lists.append(d.Details(group.change.capitalize(), [d.Table(["URL"], rows)]))
+    return d.Section(msg("Changes"), f"{counts}.", lists)
 
 
 def _tables(summary: CrawlSummary) -> list[d.Section]:
@@ -155,34 +164,50 @@ def _pace(summary: CrawlSummary) -> d.Section:
     if gap is not None:
         sentences.append(msg("The shortest gap kept was {duration}.", duration=duration_text(gap)))
     rate = 1 / delay if delay else None
-    by_default = any(limit.name == "delay" and limit.set_by == "default" for limit in summary.plan.limits)
-    if by_default and gap is not None and VISIT_DELAY_SECONDS <= gap < delay == summary.plan.delay_seconds:
+    if _is_gap_from_the_audit(summary):
         sentences.append(
             msg("The site states no delay, and the audit's requests, counted here too, go faster than the crawl's.")
         )
         rate = None
-    chart = d.Timeline(msg("Requests over time"), summary.timeline, msg("Made"), rate, msg("Permitted"))
-    return d.Section(msg("Pace"), " ".join(sentences), [chart] if len(summary.timeline) > 1 else [])
+    charts = []
+    if len(summary.timeline) > 1:
+        charts.append(d.Timeline(msg("Requests over time"), summary.timeline, msg("Made"), rate, msg("Permitted")))
+    return d.Section(msg("Pace"), " ".join(sentences), charts)
+
+
+def _is_gap_from_the_audit(summary: CrawlSummary) -> bool:
+    """Whether the shortest gap is below the delay only because the audit has a shorter default than the crawl."""
+    plan = summary.plan
+    gap = summary.shortest_gap_seconds
+    set_by = [limit.set_by for limit in plan.limits if limit.name == "delay"]
+    if gap is None or "default" not in set_by:
+        return False
+    return summary.delay_seconds == plan.delay_seconds and VISIT_DELAY_SECONDS <= gap < plan.delay_seconds
 
 
 def _skipped(summary: CrawlSummary) -> d.Section:
     if not summary.skipped:
         return d.Section(msg("Skipped"), msg("Nothing was skipped."))
-    rows = [(d.link(skip.url), skip.detail) for each in summary.skipped for skip in each.examples]
-    counts = "; ".join(f"{each.count:,} {each.meaning}" for each in summary.skipped)
-    return d.Section(
-        msg("Skipped"), f"{counts}.", [d.Table([msg("For example"), msg("Because")], rows)] if rows else []
-    )
+    rows = [(d.link(skip.url), skip.detail) for group in summary.skipped for skip in group.examples]
+    counts = "; ".join(f"{group.count:,} {group.meaning}" for group in summary.skipped)
+    examples = []
+    if rows:
+        examples.append(d.Table([msg("For example"), msg("Because")], rows))
+    return d.Section(msg("Skipped"), f"{counts}.", examples)
 
 
 def _problems(problems: list[Problem], total: int) -> list[d.Block]:
-    rows: list[list[d.Text]] = [
-        [d.link(each.url), each.error or status_badge(each.status), d.link(each.referrer) if each.referrer else ""]
-        for each in problems
-    ]
-    if not rows:
+    if not problems:
         return []
+    rows = [_problem_row(problem) for problem in problems]
     blocks: list[d.Block] = [d.Table(["URL", msg("Answer"), msg("Linked from")], rows)]
-    if total > len(rows):
-        blocks.append(d.Paragraph(d.muted(msg("{total:,} more are in pages.jsonl.", total=total - len(rows)))))
+    more = total - len(rows)
+    if more > 0:
+        blocks.append(d.Paragraph(d.muted(msg("{total:,} more are in pages.jsonl.", total=more))))
     return blocks
+
+
+def _problem_row(problem: Problem) -> list[d.Text]:
+    answer = problem.error or status_badge(problem.status)
+    referrer = d.link(problem.referrer) if problem.referrer else ""
+    return [d.link(problem.url), answer, referrer]

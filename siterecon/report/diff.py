@@ -33,7 +33,8 @@ def diff_view(diff: AuditDiff | RunDiff) -> RenderableType:
             groups.append(_changes_view(title, rows, _MOST_CHANGES))
     if not groups:
         groups.append(text_view(msg("Nothing changed. The decision is still {decision}.", decision=diff.decision)))
-    return Page(text_view([d.strong(site_name(diff.site)), d.muted(period)]), *groups)
+    heading = text_view([d.strong(site_name(diff.site)), d.muted(period)])
+    return Page(heading, *groups)
 
 
 def _run_view(diff: RunDiff) -> RenderableType:
@@ -57,9 +58,11 @@ def _run_view(diff: RunDiff) -> RenderableType:
         msg("Gone"): diff.removed,
     }
     rows = [(label, listed_text(sites, _MOST_NAMES)) for label, sites in names.items() if sites]
-    rows += [(msg("Not compared"), f"{each.name}: {each.problem}") for each in diff.uncompared[:_MOST_SITES]]
+    uncompared, more_uncompared = d.at_most(_MOST_SITES, diff.uncompared, msg("with --format json"))
+    rows += [(msg("Not compared"), f"{site.name}: {site.problem}") for site in uncompared]
     rows.append((msg("Unchanged"), f"{diff.unchanged:,}"))
-    return Page(*groups, blocks_view([*more, d.Paragraph(d.strong(headline)), d.Facts(rows)]))
+    totals = [*more, d.Paragraph(d.strong(headline)), d.Facts(rows), *more_uncompared]
+    return Page(*groups, blocks_view(totals))
 
 
 def _rows(diff: AuditDiff, direction: Direction) -> list[tuple[str, str]]:

@@ -1,7 +1,7 @@
 """A report in no format yet. Every string in it is plain text: `html`, `markdown` and `console` escape it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, TypeAlias, TypeVar
 from urllib.parse import unquote
 
@@ -199,7 +199,9 @@ def readable(url: str) -> str:
 
     def unescaped(found: re.Match[str]) -> str:
         text = unquote(found[0])
-        return text if text.isprintable() and "\ufffd" not in text else found[0]
+        if text.isprintable() and "\ufffd" not in text:
+            return text
+        return found[0]
 
     def in_unicode(found: re.Match[str]) -> str:
         from ada_url import idna_to_unicode
@@ -212,11 +214,24 @@ def readable(url: str) -> str:
 
 
 def inlines(text: Text) -> Sequence[Inline]:
-    return [text] if isinstance(text, str | Span | Badge | Link) else text
+    if isinstance(text, Inline):
+        return [text]
+    return text
 
 
 def joined(parts: Sequence[Inline], separator: str = ", ") -> list[Inline]:
-    return [each for part in parts for each in (separator, part)][1:]
+    text: list[Inline] = []
+    for part in parts:
+        text += [separator, part]
+    return text[1:]
+
+
+def links(urls: Iterable[str]) -> list[Inline]:
+    return joined([link(url) for url in urls])
+
+
+def codes(texts: Iterable[str], separator: str = ", ") -> list[Inline]:
+    return joined([code(text) for text in texts], separator)
 
 
 def facts(*rows: tuple[str, Text | None]) -> list[Block]:

@@ -15,7 +15,8 @@ def extraction_sections(summary: ExtractionSummary) -> list[d.Section]:
     """One for each table, and one for the error. Their blocks are of the kinds that the terminal shows too."""
     sections = [_table_section(table) for table in summary.tables]
     if summary.error:
-        sections.append(d.Section(msg("Rows"), [d.Badge(msg("not written"), "bad"), " ", summary.error]))
+        badge = d.Badge(msg("not written"), "bad")
+        sections.append(d.Section(msg("Rows"), [badge, " ", summary.error]))
     return sections
 
 
@@ -109,8 +110,11 @@ def _notes(table: TableSummary) -> list[d.Note]:
 def _misfit_note(field: FieldSummary) -> d.Note:
     blocks: list[d.Block] = []
     for reason in dict.fromkeys(example.reason for example in field.examples):
-        blocks.append(d.Paragraph(f"{reason[0].upper()}{reason[1:]}:"))
-        blocks += [d.Quote(each.value, d.link(each.url)) for each in field.examples if each.reason == reason]
+        sentence = reason[0].upper() + reason[1:]
+        blocks.append(d.Paragraph(f"{sentence}:"))
+        for example in field.examples:
+            if example.reason == reason:
+                blocks.append(d.Quote(example.value, d.link(example.url)))
     return d.Note(
         d.Badge(msg("misfit"), "caution"),
         msg("{name}: {values} left empty.", name=field.name, values=counted(field.misfits, "value")),

@@ -15,7 +15,8 @@ _STATUS_STYLES = {2: "bold green", 3: "bold yellow"}
 
 def headers_view(result: HeaderResult) -> RenderableType:
     chain = result.headers.chain if result.headers else []
-    return Page(*(Group(*_hop_lines(hop)) for hop in chain), findings_table(result.findings))
+    hops = [Group(*_hop_lines(hop)) for hop in chain]
+    return Page(*hops, findings_table(result.findings))
 
 
 def _hop_lines(hop: Hop) -> list[Text]:

@@ -24,6 +24,8 @@ _ICONS: dict[d.Tone, str] = {
 }
 _VOID = ("meta", "link")
 _LANGUAGE_TAGS = {Language.ENGLISH: "en", Language.CHINESE: "zh-Hans"}
+_STYLESHEET = Path(__file__).with_name("report.css")
+_MOST_SECTIONS_WITHOUT_CONTENTS = 5
 
 
 _Content: TypeAlias = str | Iterable["_Content"]
@@ -40,10 +42,15 @@ def _tag(selector: str, /, *content: _Content, **attributes: object) -> Markup:
     name, *classes = selector.split(".")
     if classes:
         attributes = {"class": " ".join(classes)} | attributes
-    written = "".join(f' {key.replace("_", "-")}="{escape(clean(value))}"' for key, value in attributes.items())
+    written = "".join(_attribute(key, value) for key, value in attributes.items())
     if name in _VOID:
         return Markup(f"<{name}{written}>")
     return Markup(f"<{name}{written}>{_markup(content)}</{name}>")
+
+
+def _attribute(key: str, value: object) -> str:
+    name = key.replace("_", "-")
+    return f' {name}="{escape(clean(value))}"'
 
 
 def to_html(document: d.Document) -> str:
@@ -55,7 +62,7 @@ def to_html(document: d.Document) -> str:
         _tag("meta", name="referrer", content="no-referrer"),
         _tag("title", f"{document.verdict.badge.text}: {document.subject} · {document.kind}"),
         _tag("link", rel="icon", href="data:,"),
-        _tag("style", Markup(Path(__file__).with_name("report.css").read_text("utf-8"))),
+        _tag("style", Markup(_STYLESHEET.read_text("utf-8"))),
     ]
     header = _tag(
         "header",
@@ -63,16 +70,25 @@ def to_html(document: d.Document) -> str:
         _tag("h1", document.subject),
         _tag("p.byline", _text(document.byline)),
     )
-    contents = [_tag("a", each.title, href=f"#{_anchor(each)}") for each in document.sections if each.blocks]
-    main = [
+    parts = [
         _verdict(document.verdict),
-        _block(d.Figures(document.figures)) if document.figures else "",
-        _tag("nav", contents, aria_label=translate(msg("Contents"))) if len(contents) > 5 else "",
+        _figures(document.figures) if document.figures else "",
+        _contents(document.sections),
         *map(_section, document.sections),
     ]
-    body = _tag("body", header, _tag("main", _lines(main)), _tag("footer", _text(document.footer)))
-    page = _tag("html", _tag("head", _lines(head)), body, lang=_LANGUAGE_TAGS[current_language()])
+    main = _tag("main", _lines(parts))
+    footer = _tag("footer", _text(document.footer))
+    body = _tag("body", header, main, footer)
+    language = _LANGUAGE_TAGS[current_language()]
+    page = _tag("html", _tag("head", _lines(head)), body, lang=language)
     return f"<!doctype html>\n{page}\n"
+
+
+def _contents(sections: Iterable[d.Section]) -> str:
+    links = [_tag("a", section.title, href=f"#{_anchor(section)}") for section in sections if section.blocks]
+    if len(links) <= _MOST_SECTIONS_WITHOUT_CONTENTS:
+        return ""
+    return _tag("nav", links, aria_label=translate(msg("Contents")))
 
 
 def _lines(parts: Iterable[_Content]) -> _Content:
@@ -153,14 +169,14 @@ def _block(block: d.Block) -> Markup:  # noqa: C901  # one case for each kind of
                 return _tag("figure.quote.line", _tag("blockquote", _tag("code", text)), caption)
             return _tag("figure.quote", _tag("blockquote", text), caption)
         case d.Facts(rows):
-            return _tag("dl.facts", ((_tag("dt", label), _tag("dd", _text(value))) for label, value in rows))
+            return _tag("dl.facts", (_fact(label, value) for label, value in rows))
         case d.Table():
             return _table(block)
         case d.Figures(figures):
-            tiles = ((_tag("dt", x.label), _tag("dd.value", x.value), _tag("dd", x.detail)) for x in figures)
-            return _tag("dl.figures", (_tag("div", tile) for tile in tiles))
+            return _figures(figures)
         case d.Bars(title, bars):
-            return _tag("figure", _tag("h3", title) if title else "", _tag("div.bars", map(_bar, bars)))
+            heading = _tag("h3", title) if title else ""
+            return _tag("figure", heading, _tag("div.bars", map(_bar, bars)))
         case d.Interval():
             return _interval(block)
         case d.Timeline():
@@ -170,22 +186,37 @@ def _block(block: d.Block) -> Markup:  # noqa: C901  # one case for each kind of
         case d.Snippet(lines):
             return _tag("pre", Markup("\n".join(map(_markup, lines))))
         case d.Note(badge, text, blocks):
-            return _tag("div.note", _inline(badge), _tag("div", _tag("p", _text(text)), _blocks(blocks)))
+            content = _tag("div", _tag("p", _text(text)), _blocks(blocks))
+            return _tag("div.note", _inline(badge), content)
         case d.Details(summary, blocks):
             return _tag("details", _tag("summary", summary), _blocks(blocks))
 
 
+def _fact(label: str, value: d.Text) -> _Content:
+    return _tag("dt", label), _tag("dd", _text(value))
+
+
+def _figures(figures: Iterable[d.Figure]) -> Markup:
+    tiles = [
+        _tag("div", _tag("dt", figure.label), _tag("dd.value", figure.value), _tag("dd", figure.detail))
+        for figure in figures
+    ]
+    return _tag("dl.figures", tiles)
+
+
 def _table(table: d.Table) -> Markup:
     """A phone shows each row of a wide table as a card, and takes the labels from `data-label`."""
-    kinds = [".number" if column in table.numeric else "" for column in range(len(table.headings))]
-    columns = list(zip(kinds, table.headings, strict=True))
+    columns = []
+    for number, heading in enumerate(table.headings):
+        kind = ".number" if number in table.numeric else ""
+        columns.append((kind, heading))
 
-    def cells(row: Iterable[d.Text]) -> _Content:
-        pairs = zip(columns, row, strict=True)
-        return (_tag(f"td{kind}", _text(cell), data_label=heading) for (kind, heading), cell in pairs)
+    def row_of(cells: Iterable[d.Text]) -> Markup:
+        pairs = zip(columns, cells, strict=True)
+        return _tag("tr", (_tag(f"td{kind}", _text(cell), data_label=heading) for (kind, heading), cell in pairs))
 
     head = _tag("thead", _tag("tr", (_tag(f"th{kind}", heading) for kind, heading in columns)))
-    body = _tag("tbody", _lines(_tag("tr", cells(row)) for row in table.rows))
+    body = _tag("tbody", _lines(map(row_of, table.rows)))
     return _tag("table.wide" if len(columns) > 3 else "table", head, body)
 
 
@@ -236,7 +267,13 @@ def _timeline(timeline: d.Timeline) -> Markup:
     top = max(count, min(round(permitted), 2 * count), 1)  # a far higher limit leaves the chart at its top
 
     def line(kind: str, points: Iterable[tuple[float, float]]) -> Markup:
-        return _tag(kind, points=" ".join(f"{100 * x / seconds:.2f},{100 - 100 * y / top:.2f}" for x, y in points))
+        """The plot is 100 by 100, and its y axis points down."""
+        corners = []
+        for moment, total in points:
+            x = 100 * moment / seconds
+            y = 100 - 100 * total / top
+            corners.append(f"{x:.2f},{y:.2f}")
+        return _tag(kind, points=" ".join(corners))
 
     duration = translate(duration_text(seconds))
     description = msg(
@@ -253,8 +290,11 @@ def _timeline(timeline: d.Timeline) -> Markup:
         aria_label=translate(description),
     )
     counts = _tag("div.counts", _tag("span", f"{top:,}"), _tag("span", "0"))
-    legend = [_tag("span.key", timeline.name), _tag("span.key.limit", timeline.limit_name) if permitted else ""]
-    times = _tag("div.times", _tag("span", translate(duration_text(0))), _tag("span", legend), _tag("span", duration))
+    legend = [_tag("span.key", timeline.name)]
+    if permitted:
+        legend.append(_tag("span.key.limit", timeline.limit_name))
+    start = translate(duration_text(0))
+    times = _tag("div.times", _tag("span", start), _tag("span", legend), _tag("span", duration))
     return _tag("figure", _tag("h3", timeline.title), _tag("div.timeline", counts, plot, times))
 
 
@@ -264,6 +304,7 @@ def _listing(listing: d.Listing) -> Markup:
     for number, text in listing.lines:
         if previous and number != previous + 1:
             rows.append(_tag("div", _tag("code", "…"), data_line=""))
-        rows.append(_tag("mark" if number in listing.marked else "div", _tag("code", text), data_line=number))
+        name = "mark" if number in listing.marked else "div"
+        rows.append(_tag(name, _tag("code", text), data_line=number))
         previous = number
     return _tag(f"div.listing.{listing.tone}", _lines(rows))

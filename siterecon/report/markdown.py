@@ -54,9 +54,13 @@ def _label(text: str) -> str:
     return text + colon
 
 
+def _labelled(label: str, text: d.Text) -> str:
+    return _text([d.strong(_label(label)), " ", *d.inlines(text)])
+
+
 def _section(section: d.Section) -> str:
     if not section.blocks:
-        return _text([d.strong(_label(section.title)), " ", *d.inlines(section.summary)])
+        return _labelled(section.title, section.summary)
     return f"## {_text(section.title)}\n\n{_paragraph(section.summary)}\n\n{blocks_markdown(section.blocks)}"
 
 
@@ -66,7 +70,9 @@ def escaped(text: str) -> str:
 
 
 def _fence(text: str, least: int) -> str:
-    return "`" * max(least, 1 + max(map(len, re.findall("`+", text)), default=0))
+    """More backticks than the text has in a row."""
+    longest_run = max(map(len, re.findall("`+", text)), default=0)
+    return "`" * max(least, longest_run + 1)
 
 
 def _inline(inline: d.Inline, in_table: bool) -> str:
@@ -101,7 +107,8 @@ def _paragraph(text: d.Text) -> str:
 
 
 def _prefixed(prefix: str, text: str) -> str:
-    return "\n".join((prefix + line).rstrip() for line in text.split("\n"))
+    lines = [prefix + line for line in text.split("\n")]
+    return "\n".join(line.rstrip() for line in lines)
 
 
 def blocks_markdown(blocks: Iterable[d.Block]) -> str:
@@ -115,37 +122,64 @@ def _block(block: d.Block) -> str:  # noqa: C901  # one case for each kind of bl
         case d.Heading(text):
             return f"### {_text(text)}"
         case d.Quote(text, source, is_code):
-            return _prefixed("> ", f"{_paragraph(d.code(text) if is_code else text)}\\\n— {_text(source)}")
+            words = d.code(text) if is_code else text
+            return _prefixed("> ", f"{_paragraph(words)}\\\n— {_text(source)}")
         case d.Facts(rows):
-            return "\n".join(f"- {_text([d.strong(_label(label)), ' ', *d.inlines(value)])}" for label, value in rows)
+            return "\n".join(f"- {_labelled(label, value)}" for label, value in rows)
         case d.Table(headings, rows, numeric):
             return _table(headings, rows, numeric)
         case d.Figures(figures):
-            rows = [[d.strong(each.value) for each in figures], [each.detail for each in figures]]
-            return _table([each.label for each in figures], rows)
+            values = [d.strong(figure.value) for figure in figures]
+            details = [figure.detail for figure in figures]
+            return _table([figure.label for figure in figures], [values, details])
         case d.Bars(title, bars):
             drawn = [(bar.label, bar.value, "█" * round(bar.share * _BAR_LENGTH)) for bar in bars]
             return _table([title, "", ""], drawn, [1])
         case d.Interval(low, estimate, high):
-            headings = [translate(each) for each in (msg("Low"), msg("Estimate"), msg("High"))]
+            english = (msg("Low"), msg("Estimate"), msg("High"))
+            headings = [translate(heading) for heading in english]
             return _table(headings, [[f"{low:,}", d.strong(f"{estimate:,}"), f"{high:,}"]])
         case d.Timeline():
             return _timeline(block)
-        case d.Listing(lines, marked):
-            width = len(str(lines[-1][0]))
-            return _fenced([f"{'>' if at in marked else ' '} {at:>{width}}  {text}" for at, text in lines], "text")
+        case d.Listing():
+            return _listing(block)
         case d.Snippet(lines, language):
             return _fenced(lines, language)
-        case d.Note(badge, text, blocks):
-            item = "\n\n".join(filter(None, [_text([badge, " · ", *d.inlines(text)]), blocks_markdown(blocks)]))
-            return "-" + _prefixed("  ", item)[1:]
+        case d.Note():
+            return _note(block)
         case d.Details(summary, blocks):
             return f"<details><summary>{escape(clean(summary))}</summary>\n\n{blocks_markdown(blocks)}\n\n</details>"
 
 
+def _note(note: d.Note) -> str:
+    """One item of a list, with its blocks indented below it."""
+    item = _text([note.badge, " · ", *d.inlines(note.text)])
+    below = blocks_markdown(note.blocks)
+    if below:
+        item += f"\n\n{below}"
+    return "-" + _prefixed("  ", item)[1:]
+
+
+def _listing(listing: d.Listing) -> str:
+    last_number, _ = listing.lines[-1]
+    width = len(str(last_number))
+    lines = []
+    for number, text in listing.lines:
+        mark = ">" if number in listing.marked else " "
+        lines.append(f"{mark} {number:>{width}}  {text}")
+    return _fenced(lines, "text")
+
+
 def _table(headings: Sequence[str], rows: Iterable[Sequence[d.Text]], numeric: Sequence[int] = ()) -> str:
-    rule = ["--:" if column in numeric else "---" for column in range(len(headings))]
-    return "\n".join(f"| {' | '.join(_text(cell, True) for cell in row)} |" for row in [headings, rule, *rows])
+    rule = ["---"] * len(headings)
+    for column in numeric:
+        rule[column] = "--:"
+    return "\n".join(map(_table_row, [headings, rule, *rows]))
+
+
+def _table_row(cells: Iterable[d.Text]) -> str:
+    line = " | ".join(_text(cell, in_table=True) for cell in cells)
+    return f"| {line} |"
 
 
 def _fenced(lines: Iterable[str], language: str) -> str:
@@ -159,6 +193,8 @@ def _timeline(timeline: d.Timeline) -> str:
     rate = timeline.limit_per_second
     rows = []
     for seconds, count in reversed(from_the_last):
-        permitted = f"{1 + seconds * rate:,.0f}" if rate else translate(msg("any"))
+        permitted = translate(msg("any"))
+        if rate:
+            permitted = f"{1 + seconds * rate:,.0f}"
         rows.append((translate(duration_text(seconds)), f"{count:,}", permitted))
     return _table([translate(msg("After")), timeline.name, timeline.limit_name], rows, [0, 1, 2])

@@ -11,6 +11,7 @@ from siterecon.report.text import plain
 
 
 def owner_view(result: OwnerResult) -> RenderableType:
-    facts = labelled((plain(label, "bold"), text_view(value)) for label, value in owner_facts(result.owner))
+    rows = [(plain(label, "bold"), text_view(value)) for label, value in owner_facts(result.owner)]
+    facts = labelled(rows)
     notable = [finding for finding in result.findings if finding.outcome is not Outcome.PASSED]
     return Page(facts, findings_table(notable) if notable else None)

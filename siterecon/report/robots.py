@@ -21,7 +21,9 @@ def robots_view(result: RobotsAnswers) -> RenderableType:
     elif result.robots.access:
         parts += ["", _access(result.robots)]
         parts += [plain(msg("Sitemap: {url}", url=url)) for url in result.robots.sitemaps[:10]]
-    notable = [each for each in result.findings if each.outcome is not Outcome.PASSED or result.robots.state != "read"]
+    notable = result.findings
+    if result.robots.state == "read":  # otherwise even a finding that passed says why there are no rules
+        notable = [finding for finding in notable if finding.outcome is not Outcome.PASSED]
     if notable:
         parts += ["", findings_table(notable)]
     return Page(Group(*parts))
@@ -31,7 +33,8 @@ def _answers(answers: list[Answer]) -> Table:
     table = columns(msg("Agent"), "URL", msg("Verdict"), msg("Because"))
     for answer in answers:
         verdict = plain(*_VERDICTS[answer.allowed])
-        table.add_row(verbatim(answer.agent), verbatim(answer.url), verdict, plain(_because(answer)))
+        reason = plain(_because(answer))
+        table.add_row(verbatim(answer.agent), verbatim(answer.url), verdict, reason)
     return table
 
 

@@ -16,7 +16,11 @@ _MOST_FILES = 10
 
 
 def size_view(report: SizeReport) -> RenderableType:
-    facts = labelled((plain(label, "bold"), Group(*map(plain, lines))) for label, lines in _facts(report.size) if lines)
+    rows = []
+    for label, lines in _facts(report.size):
+        if lines:
+            rows.append((plain(label, "bold"), Group(*map(plain, lines))))
+    facts = labelled(rows)
     heading = [verbatim(report.source, "bold")]
     if report.refusal:
         heading.append(plain(msg("The start page was not requested: {detail}.", detail=report.refusal.detail), "red"))

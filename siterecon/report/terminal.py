@@ -55,8 +55,7 @@ def _rendering_text(audit: Audit) -> str | None:
 def _overview(audit: Audit) -> list[d.Block]:
     rows: list[tuple[str, d.Text | None]] = []
     if not audit.plan.blockers:
-        figures = [figure for figure in plan.plan_figures(audit)[1:] if figure.value != msg("unknown")]
-        expected = [f"{translate(figure.label)} {translate(figure.value)}" for figure in figures]
+        expected = [f"{translate(figure.label)} {translate(figure.value)}" for figure in plan.known_expectations(audit)]
         parts = ", ".join(_part_text(part) for part in audit.plan.score_parts)
         rows += [
             (msg("Plan"), plan.pace_text(audit.plan)),

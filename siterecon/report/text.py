@@ -13,7 +13,11 @@ _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069
 
 
 def clean(text: object) -> str:
-    return _UNSAFE.sub(lambda found: " " if found[0] in "\t\n\r" else "\ufffd", str(text))
+    return _UNSAFE.sub(_stand_in, str(text))
+
+
+def _stand_in(unsafe: re.Match[str]) -> str:
+    return " " if unsafe[0] in "\t\n\r" else "\ufffd"
 
 
 def plain(text: object, style: str = "") -> "Text":

@@ -48,10 +48,13 @@ def _section(section: d.Section) -> d.Section:
 
 def _text(text: d.Text) -> d.Text:
     shown: list[d.Inline] = []
+    follows_full_stop = False
     for inline in d.inlines(text):
-        follows_a_sentence = bool(shown) and isinstance(shown[-1], str) and shown[-1].endswith("。")
-        if inline != " " or not follows_a_sentence:  # Chinese has no space there
-            shown.append(translated_inline(inline))
+        if inline == " " and follows_full_stop:  # Chinese has no space there
+            continue
+        translated = translated_inline(inline)
+        follows_full_stop = isinstance(translated, str) and translated.endswith("。")
+        shown.append(translated)
     return shown
 
 
@@ -71,7 +74,7 @@ def _blocks(blocks: Sequence[d.Block]) -> list[d.Block]:
     return [_block(block) for block in blocks]
 
 
-def _block(block: d.Block) -> d.Block:  # one case for each kind of block
+def _block(block: d.Block) -> d.Block:
     match block:
         case d.Paragraph(text):
             return d.Paragraph(_text(text))

@@ -15,9 +15,11 @@ from rich.console import Console
 from selectolax.lexbor import LexborHTMLParser
 
 from siterecon.model.crawl import CrawlSummary, Ending, Problem, Skip, Skipped
+from siterecon.model.diff import RunDiff, Uncompared
 from siterecon.model.grant import Grant
 from siterecon.report.audit import render_html, render_markdown
 from siterecon.report.crawl import crawl_view, render_crawl_html, render_crawl_markdown
+from siterecon.report.diff import diff_view
 from siterecon.report.sections.settings import scrapy_settings, wget_command
 from siterecon.report.terminal import audit_view
 from tests.support.programs import program
@@ -116,6 +118,7 @@ def test_settings_to_paste_carry_the_plan_and_keep_text_as_text():
     exec("\n".join(scrapy_settings(plan, agent)), settings)
     assert (settings["USER_AGENT"], settings["DOWNLOAD_DELAY"], settings["ROBOTSTXT_OBEY"]) == (agent, 2, True)
     assert {"--wait=2", f"--user-agent={agent}", plan.site} <= {*shlex.split("\n".join(wget_command(plan, agent)))}
+    assert (settings["DOWNLOAD_DELAY_JITTER"], settings["RANDOMIZE_DOWNLOAD_DELAY"]) == (0, False)  # new and old Scrapy
     assert "USER_AGENT" not in render_html(open_site().audit(agent="Googlebot"))
 
 
@@ -153,3 +156,9 @@ def test_in_a_browser_no_report_scrolls_sideways_or_asks_for_anything():
                 page.set_viewport_size({"width": width, "height": 720})
                 assert page.evaluate("document.documentElement.scrollWidth") <= width, (kind, width)
     assert len(asked) == len(reports)
+
+
+def test_a_long_list_of_sites_that_were_not_compared_says_that_it_is_cut():
+    uncompared = [Uncompared(f"site-{number}", "it failed") for number in range(130)]
+    diff = RunDiff(sites=[], unchanged=0, added=[], removed=[], uncompared=uncompared)
+    assert "30 more with --format json." in printed(diff_view(diff))

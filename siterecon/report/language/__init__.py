@@ -72,7 +72,8 @@ _process_locale = cache(locale_language)
 
 
 def _named(name: str) -> Language:
+    code = name.lower().replace("-", "_").partition("_")[0]
     try:
-        return Language(name.lower().replace("-", "_").partition("_")[0])
+        return Language(code)
     except ValueError:
         raise InputError(msg("{name!r} is not a language of siterecon. Use en or zh.", name=name)) from None

@@ -46,20 +46,33 @@ class Phrasebook:
                 self._templates.append(template)
             else:
                 self._fixed[english.strip()] = translation.strip()
-        self._templates.sort(key=lambda template: -len("".join(template.literals)))  # the first of equals wins
+        self._templates.sort(key=_fixed_length, reverse=True)  # of equal readings, the first wins
 
     def translate(self, text: str) -> str:
         if len(text) > MAX_LENGTH:
             return text
-        # A message may have been given a capital, so one that starts in lower case gets the second, slower look.
-        likely = [each for each in self._templates if each.longest_literal in text or each.start[:1].islower()]
-        lowered = text.lower()
-        possible = [each for each in likely if all(literal.lower() in lowered for literal in each.literals)]
         try:
-            reading = _Reader(self._fixed, possible).read(text.strip())
+            reading = _Reader(self._fixed, self._possible_in(text)).read(text.strip())
         except (_TooHard, RecursionError):
             return text
         return text.replace(text.strip(), reading.text, 1)
+
+    def _possible_in(self, text: str) -> list[Template]:
+        """The templates whose fixed parts all occur in the text."""
+        lowered = text.lower()
+        possible = []
+        for template in self._templates:
+            # The quick test minds letter case, so it cannot rule out a message that may have been given a capital.
+            may_be_capitalised = template.start[:1].islower()
+            if template.longest_literal not in text and not may_be_capitalised:
+                continue
+            if all(literal.lower() in lowered for literal in template.literals):
+                possible.append(template)
+        return possible
+
+
+def _fixed_length(template: Template) -> int:
+    return sum(map(len, template.literals))
 
 
 class _Reader:
@@ -87,10 +100,12 @@ class _Reader:
 
     def _sentences(self, text: str) -> Iterator[Reading]:
         for gap in _BETWEEN_SENTENCES.finditer(text):
-            first = self._message(text[: gap.start()])
-            if not first.is_complete and not _BETWEEN_SENTENCES.search(text, 0, gap.start()):
-                first = self.read(text[: gap.start()])
-            yield _joined(first, gap[0], self.read(text[gap.end() :]))._replace(is_series=True)
+            head, tail = text[: gap.start()], text[gap.end() :]
+            first = self._message(head)
+            if not first.is_complete and not _BETWEEN_SENTENCES.search(head):
+                first = self.read(head)
+            series = _joined(first, gap[0], self.read(tail))
+            yield series._replace(is_series=True)
 
     def _phrases(self, text: str) -> Iterator[Reading]:
         for gap in _BETWEEN_PHRASES.finditer(text, 1):
@@ -114,13 +129,19 @@ class _Reader:
     def _message(self, text: str) -> Reading:
         if text not in self._known_messages:
             self._known_messages[text] = Reading(text)
-            reading = _best([Reading(text), *self._messages(text)])
-            if not reading.letters and text[:1].isupper() and text[1:2].islower():
-                reading = _best([reading, *self._messages(text[0].lower() + text[1:])])
-            elif not reading.letters and text.isupper() and text.lower() in self._fixed:  # a verdict, such as PASSED
-                reading = _best([*self._messages(text.lower())])
-            self._known_messages[text] = reading
+            self._known_messages[text] = self._message_in_any_case(text)
         return self._known_messages[text]
+
+    def _message_in_any_case(self, text: str) -> Reading:
+        reading = _best([Reading(text), *self._messages(text)])
+        if reading.letters:
+            return reading
+        initial, rest = text[:1], text[1:]
+        if initial.isupper() and rest[:1].islower():
+            return _best([reading, *self._messages(initial.lower() + rest)])
+        if text.isupper() and text.lower() in self._fixed:  # a verdict, such as PASSED
+            return _best([*self._messages(text.lower())])
+        return reading
 
     def _messages(self, text: str) -> Iterator[Reading]:
         self._take_step()
@@ -146,14 +167,15 @@ class _Reader:
         cost = sum(reading.cost for reading in readings.values())
         cost += 1 if template.letters else 2  # mere punctuation loses to a sentence that fits as well
         overruns = any(reading.overruns for reading in readings.values())
-        ends_in_quote = template.slots[-1].name == "quote" and not template.literals[-1]
-        return Reading(text, letters, is_complete, cost, overruns, ends_in_quote=ends_in_quote)
+        return Reading(text, letters, is_complete, cost, overruns, ends_in_quote=template.ends_in_quote)
 
     def _argument(self, template: Template, name: str, value: str) -> Reading | None:
         """None if the template is too vague to be trusted with this value."""
         if name == "quote":
             return Reading(value, is_complete=True)
-        reading = self.read(value.strip()) if name in template.nested else Reading(value)
+        reading = Reading(value)
+        if name in template.nested:
+            reading = self.read(value.strip())
         if not reading.letters:
             is_name = _NAMES.fullmatch(value) is not None
             if template.is_vague and not is_name and name != "rule":  # a line of robots.txt has spaces
@@ -164,7 +186,8 @@ class _Reader:
                 reading = Reading(value, count_letters(value), is_complete=True)
             else:
                 reading = Reading(value, is_complete=True)
-        if _BETWEEN_SENTENCES.search(value.strip()) and (reading.is_series or not reading.letters):
+        may_be_several = reading.is_series or not reading.letters
+        if may_be_several and _BETWEEN_SENTENCES.search(value.strip()):
             return reading._replace(is_complete=False, overruns=True)
         if template.is_vague and _RUNS_ON.search(value):  # it may have swallowed its neighbours in a list
             return reading._replace(is_complete=False)
@@ -187,10 +210,12 @@ def _best(readings: list[Reading]) -> Reading:
 
 def _joined(first: Reading, gap: str, rest: Reading) -> Reading:
     letters = first.letters + rest.letters
-    if not letters or (gap == " " and not first.letters):
+    follows_unknown_sentence = gap == " " and not first.letters
+    if not letters or follows_unknown_sentence:
         return Reading(first.text + gap + rest.text, letters)
     mark = _PUNCTUATION.get(gap, gap)
-    if gap == ", " and len(first.text) <= _SHORT_ITEM and not rest.text.endswith("。"):
+    is_list = len(first.text) <= _SHORT_ITEM and not rest.text.endswith("。")
+    if gap == ", " and is_list:
         mark = "、"
     is_complete = first.is_complete and rest.is_complete
     text = spaced([first.text, mark, rest.text])

@@ -40,11 +40,18 @@ class Template:
     @property
     def is_vague(self) -> bool:
         """Such as "{first} or {last}", which fits many texts that were not made from it."""
-        return self.letters < _FEW_LETTERS and not self.start[:1].isupper()
+        starts_a_sentence = self.start[:1].isupper()
+        return self.letters < _FEW_LETTERS and not starts_a_sentence
+
+    @property
+    def ends_in_quote(self) -> bool:
+        last = self.slots[-1]
+        return last.name == "quote" and not last.followed_by
 
     def fits(self, text: str, on_try: Callable[[], None]) -> Iterator[dict[str, str]]:
         """Each set of arguments that would give this text. `on_try` may raise, to end a long search."""
-        if text.startswith(self.start) and text.endswith(self.literals[-1]):
+        ending = self.literals[-1]
+        if text.startswith(self.start) and text.endswith(ending):
             yield from _arguments(text, len(self.start), self.slots, on_try)
 
     def filled(self, arguments: Mapping[str, str]) -> str:
@@ -62,11 +69,16 @@ def spaced(parts: Iterable[str]) -> str:
     """Joined with a space wherever Chinese meets Latin letters or digits, which only the arguments can tell."""
     text = ""
     for part in parts:
-        last = text[-1:]
-        if (_HAN.match(last) and _LATIN.match(part)) or (_LATIN.match(last) and _HAN.match(part)):
+        if _scripts_meet(text[-1:], part):
             text += " "
         text += part
     return text
+
+
+def _scripts_meet(left: str, right: str) -> bool:
+    if _HAN.match(left):
+        return bool(_LATIN.match(right))
+    return bool(_LATIN.match(left) and _HAN.match(right))
 
 
 def _split(english: str) -> tuple[str, list[Slot]]:
@@ -101,10 +113,11 @@ def _arguments(text: str, start: int, slots: list[Slot], on_try: Callable[[], No
         return
     end = text.find(slot.followed_by, start)
     while end >= 0:
-        splits_a_word = not slot.followed_by and end > start and text[end : end + 1].isalnum()
-        if not splits_a_word and _has_shape(slot, text[start:end]):
+        value, next_character = text[start:end], text[end : end + 1]
+        splits_a_word = not slot.followed_by and value and next_character.isalnum()
+        if not splits_a_word and _has_shape(slot, value):
             for others in _arguments(text, end + len(slot.followed_by), later, on_try):
-                yield {slot.name: text[start:end]} | others
+                yield {slot.name: value} | others
         end = text.find(slot.followed_by, end + 1)
 
 

@@ -17,7 +17,8 @@ def line_starts(text: str, width: int) -> list[int]:
     starts = []
     used = 0
     for piece in _UNBROKEN.finditer(text):
-        if used and used + cell_len(piece[0].rstrip()) > width:
+        word = piece[0].rstrip()
+        if used and used + cell_len(word) > width:
             starts.append(piece.start())
             used = 0
         used += cell_len(piece[0])

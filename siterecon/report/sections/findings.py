@@ -18,6 +18,8 @@ _TONES: dict[Severity, d.Tone] = {
     Severity.INFO: "neutral",
 }
 _MOST_QUOTED = 20
+_QUOTE_THEIR_LINE = ("robots.permits-crawl", "robots.start-open")  # in the summary, when they fail
+_STATUS_TONES: dict[int, d.Tone] = {2: "good", 5: "bad"}  # by a status's first digit
 
 
 def finding_badge(finding: Finding) -> d.Badge:
@@ -65,14 +67,15 @@ def finding_note(finding: Finding, most_quoted: int, traceable: bool = False) ->
 
 
 def _quoted(finding: Finding) -> list[Citation]:
-    """Without a line that the summary gives already."""
-    cited = (each for each in finding.citations if f"line {each.line}, {each.quote}" not in finding.summary)
-    return [each for each in cited if each.quote or each.heading]
+    if finding.id in _QUOTE_THEIR_LINE and finding.outcome is Outcome.FAILED:
+        return []
+    return [citation for citation in finding.citations if citation.quote or citation.heading]
 
 
 def _trace(finding: Finding) -> d.Paragraph:
     urls = list(dict.fromkeys(citation.url for citation in finding.citations))
-    return d.Paragraph(d.joined([d.code(finding.id), *map(d.link, urls[:3])], " · "))
+    links = [d.link(url) for url in urls[:3]]
+    return d.Paragraph(d.joined([d.code(finding.id), *links], " · "))
 
 
 def summary_of(audit: Audit, finding_id: str) -> str:
@@ -80,13 +83,15 @@ def summary_of(audit: Audit, finding_id: str) -> str:
 
 
 def start_page_was_read(audit: Audit) -> bool:
-    return any(each.id == "entry.admits-crawlers" and each.outcome is Outcome.PASSED for each in audit.findings)
+    passed = [finding.id for finding in audit.findings if finding.outcome is Outcome.PASSED]
+    return "entry.admits-crawlers" in passed
 
 
 def deciding_findings(audit: Audit) -> list[Finding]:
     """What the decision rests on: the blockers or, with none, the cautions."""
     severity = Severity.BLOCKER if audit.plan.blockers else Severity.CAUTION
-    return [each for each in audit.findings if each.severity is severity and each.outcome is not Outcome.PASSED]
+    not_passed = [finding for finding in audit.findings if finding.outcome is not Outcome.PASSED]
+    return [finding for finding in not_passed if finding.severity is severity]
 
 
 def open_findings(audit: Audit) -> tuple[list[Finding], list[Finding]]:
@@ -107,17 +112,20 @@ def open_findings(audit: Audit) -> tuple[list[Finding], list[Finding]]:
 def findings_section(audit: Audit) -> d.Section:
     notable, moot = open_findings(audit)
     passed = [finding for finding in audit.findings if finding.outcome is Outcome.PASSED]
-    told = [finding for finding in deciding_findings(audit) if len(_quoted(finding)) <= QUOTED_IN_VERDICT]
+    deciding = deciding_findings(audit)
     blocks: list[d.Block] = []
     for finding in notable:
-        if finding in told:
+        is_whole_in_verdict = finding in deciding and len(_quoted(finding)) <= QUOTED_IN_VERDICT
+        if is_whole_in_verdict:
             blocks.append(d.Note(finding_badge(finding), finding.summary, [_trace(finding)]))
         else:
             blocks.append(finding_note(finding, _MOST_QUOTED, traceable=True))
     if moot:
-        blocks.append(_folded(msg("{checks} had nothing to read", checks=counted(len(moot), "check")), moot))
+        title = msg("{checks} had nothing to read", checks=counted(len(moot), "check"))
+        blocks.append(_folded(title, moot))
     if passed:
-        blocks.append(_folded(msg("{checks} passed", checks=counted(len(passed), "check")), passed))
+        title = msg("{checks} passed", checks=counted(len(passed), "check"))
+        blocks.append(_folded(title, passed))
     summary = msg(
         "{findings} from {checks}, the most pressing first.",
         findings=counted(len(notable), "finding"),
@@ -132,8 +140,9 @@ def _folded(title: str, findings: list[Finding]) -> d.Details:
 
 
 def status_badge(status: int | None) -> d.Badge:
-    tones: dict[int, d.Tone] = {0: "bad", 2: "good", 5: "bad"}
-    return d.Badge(str(status or msg("no reply")), tones.get((status or 0) // 100, "neutral"))
+    if not status:
+        return d.Badge(msg("no reply"), "bad")
+    return d.Badge(str(status), _STATUS_TONES.get(status // 100, "neutral"))
 
 
 def requests_section(audit: Audit) -> d.Section:
@@ -141,7 +150,8 @@ def requests_section(audit: Audit) -> d.Section:
     summary = msg("No request was made to the site.")
     blocks: list[d.Block] = []
     if requests:
-        seconds = (requests[-1].at - requests[0].at).total_seconds() + requests[-1].elapsed_seconds
+        first, last = requests[0], requests[-1]
+        seconds = (last.at - first.at).total_seconds() + last.elapsed_seconds
         size = bytes_text(sum(request.bytes for request in requests))
         summary = msg(
             "The audit made {requests} in {duration} and read {size}.",
@@ -156,12 +166,10 @@ def requests_section(audit: Audit) -> d.Section:
         blocks.append(d.Details(title, [_requests(audit.lookups)]))
     if audit.left_out:
         shown, more = d.at_most(50, audit.left_out, msg("are in audit.json"))
-        table = d.Table(
-            ["URL", msg("For"), msg("Because")], [(d.link(each.url), each.why, each.detail) for each in shown]
-        )
-        blocks.append(
-            d.Details(msg("{requests} left out", requests=counted(len(audit.left_out), "request")), [table, *more])
-        )
+        rows = [(d.link(request.url), request.why, request.detail) for request in shown]
+        table = d.Table(["URL", msg("For"), msg("Because")], rows)
+        title = msg("{requests} left out", requests=counted(len(audit.left_out), "request"))
+        blocks.append(d.Details(title, [table, *more]))
     return d.Section(msg("Requests"), summary, blocks)
 
 
@@ -172,13 +180,13 @@ def _why(request: RequestRecord) -> str:
 def _requests(requests: Sequence[RequestRecord]) -> d.Table:
     rows: list[list[d.Text]] = [
         [
-            [d.link(each.url), d.muted(" " + _why(each))],
-            status_badge(each.status),
-            f"{each.at:%H:%M:%S}",
-            msg("{milliseconds:,.0f} ms", milliseconds=each.elapsed_seconds * 1000),
-            bytes_text(each.bytes),
-            d.code(each.sha256[:10]),
+            [d.link(request.url), d.muted(" " + _why(request))],
+            status_badge(request.status),
+            f"{request.at:%H:%M:%S}",
+            msg("{milliseconds:,.0f} ms", milliseconds=request.elapsed_seconds * 1000),
+            bytes_text(request.bytes),
+            d.code(request.sha256[:10]),
         ]
-        for each in requests
+        for request in requests
     ]
     return d.Table(["URL", msg("Status"), "UTC", msg("Took"), msg("Bytes"), "SHA-256"], rows, numeric=(2, 3, 4, 5))

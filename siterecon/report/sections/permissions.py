@@ -4,6 +4,7 @@ from siterecon.formats.quantities import counted, duration_text
 from siterecon.model.audit import Audit
 from siterecon.model.finding import Citation
 from siterecon.model.messages import msg
+from siterecon.model.purpose import Purpose
 from siterecon.model.robots import AgentAccess, RobotsReport
 from siterecon.model.terms import Clause
 from siterecon.model.usage import Stance, Statement, Usage
@@ -15,25 +16,23 @@ _STANCE_TONES: dict[Stance, d.Tone] = {Stance.ALLOWED: "good", Stance.RESERVED: 
 _OPEN_LINES = 40
 _OPEN_AGENTS = 8
 _MOST_CLAUSES = 30
+_MOST_FACTS = 10  # of each kind
 
 
 def access_table(access: list[AgentAccess]) -> d.Table:
-    rows: list[list[d.Text]] = [
-        [
-            d.verbatim(each.agent),
-            d.Badge(each.reach, _REACH_TONES[each.reach]),
-            f"{each.allow_rules:,}",
-            f"{each.disallow_rules:,}",
-            duration_text(each.delay_seconds) if each.delay_seconds else "",
-            _group_text(each),
-        ]
-        for each in access
+    headings = [msg("Agent"), msg("May fetch"), msg("Allow"), msg("Disallow"), msg("Delay"), msg("Group")]
+    return d.Table(headings, list(map(_access_row, access)), numeric=(2, 3, 4, 5))
+
+
+def _access_row(access: AgentAccess) -> list[d.Text]:
+    return [
+        d.verbatim(access.agent),
+        d.Badge(access.reach, _REACH_TONES[access.reach]),
+        f"{access.allow_rules:,}",
+        f"{access.disallow_rules:,}",
+        duration_text(access.delay_seconds) if access.delay_seconds else "",
+        _group_text(access),
     ]
-    return d.Table(
-        [msg("Agent"), msg("May fetch"), msg("Allow"), msg("Disallow"), msg("Delay"), msg("Group")],
-        rows,
-        numeric=(2, 3, 4, 5),
-    )
 
 
 def _group_text(access: AgentAccess) -> str:
@@ -54,9 +53,10 @@ def robots_section(audit: Audit) -> d.Section | None:
     blocks: list[d.Block] = [access_table(robots.access[:_OPEN_AGENTS])]
     others = robots.access[_OPEN_AGENTS:]
     if others:
-        blocks.append(d.Details(counted(len(others), "more agent"), [access_table(others)]))
+        title = counted(len(others), "more agent")
+        blocks.append(d.Details(title, [access_table(others)]))
     citations = [citation for finding in deciding_findings(audit) for citation in finding.citations]
-    against = [each.line for each in citations if each.line and each.url == robots.url]
+    against = [citation.line for citation in citations if citation.line and citation.url == robots.url]
     marked = sorted({*robots.deciding_lines, *against})
     tone: d.Tone = "neutral"
     if against:
@@ -74,35 +74,49 @@ def _listings(robots: RobotsReport, marked: list[int], tone: d.Tone) -> list[d.B
     whole = d.Listing(lines, marked, tone)
     if len(lines) <= _OPEN_LINES:
         return [whole]
-    wanted = {number + offset for number in marked[:10] for offset in (-2, -1, 0, 1)}
-    wanted.update(range(1, 6), [robots.access[0].line or 0])
-    excerpt = d.Listing([line for line in lines if line[0] in wanted], marked, tone)
-    part = msg(
-        "{count:,} of {line_count:,} lines (the evidence holds all)", count=len(lines), line_count=robots.line_count
-    )
-    return [excerpt, d.Details(msg("The whole file") if len(lines) == robots.line_count else part, [whole])]
+    wanted = {*range(1, 6), robots.access[0].line}  # the file's start, and that of our crawler's group
+    for number in marked[:10]:
+        wanted.update(range(number - 2, number + 2))
+    excerpt = d.Listing([(number, text) for number, text in lines if number in wanted], marked, tone)
+    title = msg("The whole file")
+    if len(lines) != robots.line_count:
+        title = msg(
+            "{count:,} of {line_count:,} lines (the evidence holds all)", count=len(lines), line_count=robots.line_count
+        )
+    return [excerpt, d.Details(title, [whole])]
 
 
 def purposes_section(audit: Audit) -> d.Section | None:
     usage = audit.usage
-    read = start_page_was_read(audit)
-    if usage is None or not (read or any(statement.signals for statement in usage.statements)):
+    if usage is None:
         return None
+    was_read = start_page_was_read(audit)
+    has_signals = any(statement.signals for statement in usage.statements)
+    if not (was_read or has_signals):
+        return None
+    is_complete = was_read and not usage.unread
     blocks: list[d.Block] = []
-    if any(statement.signals for statement in usage.statements):
-        complete = read and not usage.unread
-        rows = [_purpose_row(each, each.purpose is audit.plan.purpose, complete) for each in usage.statements]
-        blocks.append(d.Table([msg("Purpose"), msg("The site says"), msg("Where")], rows))
+    if has_signals:
+        rows = [_purpose_row(statement, audit.plan.purpose, is_complete) for statement in usage.statements]
+        headings = [msg("Purpose"), msg("The site says"), msg("Where")]
+        blocks.append(d.Table(headings, rows))
     if usage.reserved_paths:
         shown, more = d.at_most(20, usage.reserved_paths, msg("are in audit.json"))
-        paths = [(d.code(each.path), ", ".join(each.purposes), _cited(each.citation)) for each in shown]
+        paths = [(d.code(path.path), ", ".join(path.purposes), _cited(path.citation)) for path in shown]
         blocks += [d.Table([msg("Path"), msg("Reserved"), msg("Where")], paths), *more]
-    blocks += d.facts(
-        *((pointer.kind, d.link(pointer.url)) for pointer in (usage.licences + usage.pointers)[:10]),
-        *((msg("Also"), [f"{remark.text} ", *_cited(remark.citation)]) for remark in usage.remarks[:10]),
-        *((msg("Not read"), [d.link(file.url), d.muted(f" {file.why}")]) for file in usage.unread[:10]),
-    )
-    return d.Section(msg("Purposes"), stances_text(usage) or _silence(usage), blocks)
+    summary = stances_text(usage) or _silence(usage, is_complete)
+    return d.Section(msg("Purposes"), summary, [*blocks, *_usage_facts(usage)])
+
+
+def _usage_facts(usage: Usage) -> list[d.Block]:
+    rows: list[tuple[str, d.Text]] = []
+    for pointer in [*usage.licences, *usage.pointers][:_MOST_FACTS]:
+        rows.append((pointer.kind, d.link(pointer.url)))
+    for remark in usage.remarks[:_MOST_FACTS]:
+        rows.append((msg("Also"), [f"{remark.text} ", *_cited(remark.citation)]))
+    for file in usage.unread[:_MOST_FACTS]:
+        rows.append((msg("Not read"), [d.link(file.url), d.muted(f" {file.why}")]))
+    return d.facts(*rows)
 
 
 def stances_text(usage: Usage) -> str:
@@ -118,19 +132,19 @@ def stances_text(usage: Usage) -> str:
     return " ".join(sentences)
 
 
-def _silence(usage: Usage) -> str:
+def _silence(usage: Usage, is_complete: bool) -> str:
     *most, last = (statement.purpose for statement in usage.statements)
     names = {"purposes": ", ".join(most), "last": last}
-    if usage.unread:
-        silence = msg("In what could be read, the site makes no statement on {purposes} or {last}.", **names)
-    else:
+    if is_complete:
         silence = msg("The site makes no statement on {purposes} or {last}.", **names)
+    else:
+        silence = msg("In what could be read, the site makes no statement on {purposes} or {last}.", **names)
     return silence + " " + msg("Silence is not a permission.")
 
 
-def _purpose_row(statement: Statement, is_ours: bool, complete: bool) -> list[d.Text]:
+def _purpose_row(statement: Statement, our_purpose: Purpose, is_complete: bool) -> list[d.Text]:
     badge = d.Badge(statement.stance, _STANCE_TONES[statement.stance])
-    if statement.stance is Stance.NO_STATEMENT and not complete:
+    if statement.stance is Stance.NO_STATEMENT and not is_complete:
         badge = d.Badge(msg("unknown"), "unknown")
     grounds: list[d.Inline] = []
     for signal in statement.deciding[:3]:
@@ -138,19 +152,25 @@ def _purpose_row(statement: Statement, is_ours: bool, complete: bool) -> list[d.
         grounds += [*_cited(signal.citation), f" {remarks} " if remarks else " "]
     if statement.conflict:
         grounds.append(msg("Another signal allows it; the reservation stands."))
-    if is_ours:
+    if statement.purpose is our_purpose:
         return [[d.strong(statement.purpose), " ", msg("(yours)")], badge, grounds]
     return [statement.purpose, badge, grounds]
 
 
 def _cited(citation: Citation) -> list[d.Inline]:
     quote = quotation(citation)
-    return [d.code(quote.text), " · ", *d.inlines(quote.source)] if quote.text else [*d.inlines(quote.source)]
+    source = list(d.inlines(quote.source))
+    if not quote.text:
+        return source
+    return [d.code(quote.text), " · ", *source]
 
 
 def terms_section(audit: Audit) -> d.Section | None:
     terms = audit.terms
-    if terms is None or not (terms.documents or terms.clauses or terms.unsure or start_page_was_read(audit)):
+    if terms is None:
+        return None
+    has_found_any = terms.documents or terms.clauses or terms.unsure
+    if not has_found_any and not start_page_was_read(audit):
         return None
     purpose = audit.plan.purpose
     binding = [_clause(clause) for clause in terms.clauses if clause.bears_on(purpose)]
@@ -161,14 +181,12 @@ def terms_section(audit: Audit) -> d.Section | None:
         if not clause.bears_on(purpose)
     ]
     quotes, more = d.at_most(_MOST_CLAUSES, [*binding, *others, *unsure], msg("are in audit.json"))
-    documents = d.facts(
-        *(
-            (msg("Not read") if each.problem else msg("Read"), [d.verbatim(f"{each.label} "), d.link(each.url)])
-            for each in terms.documents
-        )
-    )
+    documents = []
+    for document in terms.documents:
+        label = msg("Not read") if document.problem else msg("Read")
+        documents.append((label, [d.verbatim(f"{document.label} "), d.link(document.url)]))
     summary = summary_of(audit, "terms.no-restriction") or summary_of(audit, "terms.found")
-    return d.Section(msg("Terms"), summary, [*quotes, *more, *documents])
+    return d.Section(msg("Terms"), summary, [*quotes, *more, *d.facts(*documents)])
 
 
 def _clause(clause: Clause, remark: str | None = None) -> d.Quote:

@@ -40,7 +40,7 @@ def grant_note(grant: Grant) -> d.Note:
     opening = msg(
         "Relies on the written permission of {by} ({reference}) to fetch", by=grant.by, reference=grant.reference
     )
-    paths = d.joined([d.code(path) for path in grant.paths])
+    paths = d.codes(grant.paths)
     if grant.purposes:
         purposes = ", ".join(grant.purposes)
         closing = msg(", also for {purposes}, until {expires}.", purposes=purposes, expires=grant.expires)
@@ -53,6 +53,19 @@ def plan_figures(audit: Audit) -> list[d.Figure]:
     plan = audit.plan
     if plan.blockers:
         return []
+    pause = d.Figure(msg("Pause"), duration_text(plan.delay_seconds), msg("between requests"))
+    return [pause, *_expectations(audit)]
+
+
+def known_expectations(audit: Audit) -> list[d.Figure]:
+    plan = audit.plan
+    amounts = (plan.expected_pages, plan.expected_seconds, plan.expected_bytes)
+    return [figure for figure, amount in zip(_expectations(audit), amounts, strict=True) if amount is not None]
+
+
+def _expectations(audit: Audit) -> list[d.Figure]:
+    """The pages, the duration and the download."""
+    plan = audit.plan
     size = audit.size
     capped = plan.expected_pages == plan.max_pages
     unbounded = size.high is None and not capped
@@ -68,10 +81,12 @@ def plan_figures(audit: Audit) -> list[d.Figure]:
     is_exact = size.low == size.high and not size.other_urls
     if plan.expected_pages is not None and not (unbounded or capped or is_exact):
         pages = msg("about {amount}", amount=pages)
-    page_size = msg("{amount} a page", amount=bytes_text(size.mean_page_bytes)) if size.mean_page_bytes else ""
+    which_pages = msg("the page budget") if capped else msg("open and in scope")
+    page_size = ""
+    if size.mean_page_bytes:
+        page_size = msg("{amount} a page", amount=bytes_text(size.mean_page_bytes))
     return [
-        d.Figure(msg("Pause"), duration_text(plan.delay_seconds), msg("between requests")),
-        d.Figure(msg("Pages"), pages, msg("the page budget") if capped else msg("open and in scope")),
+        d.Figure(msg("Pages"), pages, which_pages),
         d.Figure(msg("Duration"), expected(plan.expected_seconds, duration_text), msg("at that pace")),
         d.Figure(msg("Download"), expected(plan.expected_bytes, bytes_text), page_size),
     ]
@@ -99,8 +114,10 @@ def plan_section(plan: CrawlPlan) -> d.Section:
     blocks: list[d.Block] = [d.Table([msg("Limit"), msg("Value"), msg("Set by")], rows)]
     if plan.entry_points != [plan.site]:
         shown, more = d.at_most(10, plan.entry_points, msg("are in plan.json"))
-        blocks += [*d.facts((msg("Starts from"), d.joined([d.link(url) for url in shown]))), *more]
-    return d.Section(msg("Plan"), pace_text(plan), blocks + _left_out(plan))
+        blocks += d.facts((msg("Starts from"), d.links(shown)))
+        blocks += more
+    blocks += _left_out(plan)
+    return d.Section(msg("Plan"), pace_text(plan), blocks)
 
 
 def left_out_text(plan: CrawlPlan) -> str:
@@ -119,45 +136,49 @@ def _left_out(plan: CrawlPlan) -> list[d.Block]:
         by_source[parameter.source].append(f"{parameter.name}=")
     if not by_source:
         return []
-    rows = [(source, d.joined([d.code(text) for text in texts])) for source, texts in by_source.items()]
+    rows = [(source, d.codes(texts)) for source, texts in by_source.items()]
+    table = d.Table([msg("Left out"), msg("URLs and parameters")], rows)
     note = msg("plan.json has these lines with their exceptions. Delete a line there to crawl what it leaves out.")
-    return [d.Table([msg("Left out"), msg("URLs and parameters")], rows), d.Paragraph(d.muted(note))]
+    return [table, d.Paragraph(d.muted(note))]
 
 
 def score_section(plan: CrawlPlan) -> d.Section:
     bars = [
-        d.Bar(
-            part.name.capitalize(),
-            part.earned / part.possible,
-            msg("{earned} of {possible}", earned=part.earned, possible=part.possible),
-        )
+        d.Bar(part.name.capitalize(), part.earned / part.possible, _earned_text(part.earned, part.possible))
         for part in plan.score_parts
     ]
-    every = [points for part in plan.score_parts for points in part.points]
-    rows = [
-        (each.summary, d.code(each.id), msg("{earned} of {possible}", earned=each.earned, possible=each.possible))
-        for each in every
-    ]
-    lost = sum(each.earned < each.possible for each in every)
+    meaning = d.muted(" " + msg("It ranks sites by how easy they are to crawl, and never decides."))
+    summary: d.Text = [msg("{score} of 100.", score=plan.score), meaning]
+    return d.Section(msg("Score"), summary, [d.Bars("", bars), _point_by_point(plan)])
+
+
+def _point_by_point(plan: CrawlPlan) -> d.Details:
+    checks = [check for part in plan.score_parts for check in part.points]
+    lost = sum(check.earned < check.possible for check in checks)
     title = msg("Point by point")
     if lost:
-        title = msg("Point by point: {checks} of {count} earned none", checks=counted(lost, "check"), count=len(every))
-    points = d.Details(title, [d.Table([msg("Result"), msg("Check"), msg("Points")], rows, numeric=[2])])
-    meaning = d.muted(" " + msg("It ranks sites by how easy they are to crawl, and never decides."))
-    return d.Section(msg("Score"), [msg("{score} of 100.", score=plan.score), meaning], [d.Bars("", bars), points])
+        title = msg("Point by point: {checks} of {count} earned none", checks=counted(lost, "check"), count=len(checks))
+    rows = [(check.summary, d.code(check.id), _earned_text(check.earned, check.possible)) for check in checks]
+    table = d.Table([msg("Result"), msg("Check"), msg("Points")], rows, numeric=[2])
+    return d.Details(title, [table])
+
+
+def _earned_text(earned: int, possible: int) -> str:
+    return msg("{earned} of {possible}", earned=earned, possible=possible)
 
 
 def whom_to_ask(audit: Audit) -> list[tuple[str, d.Text | None]]:
-    """But for the domain's holder, whom the terminal has named already."""
-    licences = audit.usage.licences + audit.usage.pointers if audit.usage else []
-    links = [d.link(each.url) for each in licences if each.kind != "llms.txt"]
-    rows: list[tuple[str, d.Text | None]] = [(msg("Licence"), d.joined(links))]
+    """Without the domain's holder, whom the terminal names in its line on the owner."""
+    pointers = audit.usage.licences + audit.usage.pointers if audit.usage else []
+    licences = [pointer.url for pointer in pointers if pointer.kind != "llms.txt"]
+    rows: list[tuple[str, d.Text | None]] = [(msg("Licence"), d.links(licences))]
     owner = audit.owner
     if owner is None:
         return rows
-    contacts = [d.link(each) for each in owner.security_txt.contacts[:3]] if owner.security_txt else []
+    contacts = owner.security_txt.contacts[:3] if owner.security_txt else []
     if contacts:
-        rows.append((msg("Contact"), [*d.joined(contacts), d.muted(" " + msg("(from security.txt)"))]))
+        remark = d.muted(" " + msg("(from security.txt)"))
+        rows.append((msg("Contact"), [*d.links(contacts), remark]))
     if owner.icp_licences:
         number = msg("{licence} at ", licence=owner.icp_licences[0])
         rows.append((msg("ICP licence"), [number, d.link("https://beian.miit.gov.cn/")]))
@@ -173,9 +194,11 @@ def alternatives(audit: Audit) -> list[WayIn]:
 
 
 def instead_section(audit: Audit) -> d.Section:
-    """For a stop."""
-    holder = audit.owner.organization if audit.owner else None
-    people = d.facts((msg("Holder"), holder and d.verbatim(holder)), *whom_to_ask(audit))
+    """What a stop offers in place of a plan."""
+    rows = whom_to_ask(audit)
+    if audit.owner and audit.owner.organization:
+        rows.insert(0, (msg("Holder"), d.verbatim(audit.owner.organization)))
+    people = d.facts(*rows)
     if people:
         summary = msg("Whom to ask for permission:")
     else:

@@ -20,7 +20,8 @@ def scrapy_settings(plan: CrawlPlan, user_agent: str) -> list[str]:
         "ROBOTSTXT_OBEY = True",
         f"ROBOTSTXT_USER_AGENT = {json.dumps(plan.agent)}",
         f"DOWNLOAD_DELAY = {plan.delay_seconds}",
-        "DOWNLOAD_DELAY_JITTER = 0  # older Scrapy: RANDOMIZE_DOWNLOAD_DELAY = False",
+        "DOWNLOAD_DELAY_JITTER = 0",
+        "RANDOMIZE_DOWNLOAD_DELAY = False  # the same for an older Scrapy, which would cut the delay by up to half",
         f"CONCURRENT_REQUESTS_PER_DOMAIN = {plan.concurrency}",
         f"CLOSESPIDER_PAGECOUNT = {plan.max_pages}",
         *_scrapy_deny(plan),
@@ -95,6 +96,7 @@ def settings_section(audit: Audit) -> d.Section:
         d.Paragraph(d.muted(scrapy)),
     ]
     if plan.entry_points:
-        blocks += [d.Heading("wget"), d.Snippet(wget_command(plan, audit.user_agent), "sh"), d.Paragraph(d.muted(wget))]
+        command = d.Snippet(wget_command(plan, audit.user_agent), "sh")
+        blocks += [d.Heading("wget"), command, d.Paragraph(d.muted(wget))]
     summary: d.Text = [d.code("siterecon crawl plan.json"), " ", msg("keeps the whole plan. These keep a part of it.")]
     return d.Section(msg("Settings"), summary, blocks)

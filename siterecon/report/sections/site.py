@@ -18,13 +18,20 @@ def technology_section(audit: Audit) -> d.Section | None:
     if not found:
         examined = start_page_was_read(audit) and "technology" not in audit.skipped
         return d.Section(msg("Technology"), msg("No known technology shows.")) if examined else None
-    names = [" ".join(filter(None, [each.name, each.version])) for each in found]
     rows = [
-        (d.verbatim(name), ", ".join(each.categories), d.joined([d.code(seen) for seen in each.evidence[:2]], " "))
-        for name, each in zip(names, found, strict=True)
+        (d.verbatim(_full_name(technology)), ", ".join(technology.categories), d.codes(technology.evidence[:2], " "))
+        for technology in found
     ]
-    blocks = [d.Table([msg("Technology"), msg("Category"), msg("Evidence")], rows), *d.facts(*crawl_notes(found))]
-    return d.Section(msg("Technology"), d.verbatim(", ".join(names) + "."), blocks)
+    table = d.Table([msg("Technology"), msg("Category"), msg("Evidence")], rows)
+    notes = d.facts(*crawl_notes(found))
+    names = ", ".join(map(_full_name, found))
+    return d.Section(msg("Technology"), d.verbatim(f"{names}."), [table, *notes])
+
+
+def _full_name(technology: Technology) -> str:
+    if technology.version:
+        return f"{technology.name} {technology.version}"
+    return technology.name
 
 
 def crawl_notes(technologies: list[Technology]) -> list[tuple[str, str]]:
@@ -40,8 +47,8 @@ def owner_section(audit: Audit) -> d.Section | None:
     owner = audit.owner
     if owner is None:
         return None
-    said = [summary_of(audit, "owner.identified"), summary_of(audit, "owner.registered")]
-    summary = next(filter(None, said), msg("No registry was asked."))
+    summary = summary_of(audit, "owner.identified") or summary_of(audit, "owner.registered")
+    summary = summary or msg("No registry was asked.")
     if not (owner.registered or owner.security_txt or owner.icp_licences or owner.police_filing):
         return d.Section(msg("Owner"), summary)
     return d.Section(msg("Owner"), summary, d.facts(*owner_facts(owner)))
@@ -56,10 +63,11 @@ def owner_facts(owner: Owner) -> list[tuple[str, d.Inline]]:
     if owner.age_days is not None:
         created = msg("{date} ({age} ago)", date=owner.created, age=_age(owner.age_days))
     contacts = owner.security_txt.contacts if owner.security_txt else []
+    holder = msg("redacted") if owner.redacted else d.verbatim(owner.organization or "")
     facts: dict[str, str | d.Span] = {
         msg("Domain"): d.verbatim(owner.domain or ""),
         msg("Look-up"): look_up,
-        msg("Holder"): msg("redacted") if owner.redacted else d.verbatim(owner.organization or ""),
+        msg("Holder"): holder,
         msg("Registrar"): d.verbatim(owner.registrar or ""),
         msg("Created"): created,
         msg("Expires"): str(owner.expires or ""),
@@ -75,25 +83,32 @@ def owner_facts(owner: Owner) -> list[tuple[str, d.Inline]]:
 
 
 def _is_blank(value: str | d.Span) -> bool:
-    return not (value.text if isinstance(value, d.Span) else value)
+    if isinstance(value, d.Span):
+        return not value.text
+    return not value
 
 
 def _age(days: int) -> str:
-    return counted(int(days / 365.25), "year") if days > 365 else counted(days, "day")
+    if days <= 365:
+        return counted(days, "day")
+    return counted(int(days / 365.25), "year")
 
 
 def headers_section(audit: Audit) -> d.Section | None:
     report = audit.headers
-    if report is None or not report.chain or report.chain[-1].status is None:
+    if report is None or not report.chain:
         return None
-    last = report.chain[-1]
+    *redirects, last = report.chain
+    if last.status is None:
+        return None
     summary = msg("The start page answered {status}", status=last.status)
     if last.elapsed_seconds:
         duration = duration_text(last.elapsed_seconds)
         summary = msg("The start page answered {status} in {duration}", status=last.status, duration=duration)
-    if len(report.chain) > 1:
-        summary += ", " + msg("after {redirects}", redirects=counted(len(report.chain) - 1, "redirect"))
-    raw = d.Details(msg("The headers as sent"), [d.Snippet(_hop_lines(hop), "http") for hop in report.chain])
+    if redirects:
+        summary += ", " + msg("after {redirects}", redirects=counted(len(redirects), "redirect"))
+    hops = [d.Snippet(_hop_lines(hop), "http") for hop in report.chain]
+    raw = d.Details(msg("The headers as sent"), hops)
     return d.Section(msg("Headers"), f"{summary}.", [*_header_facts(report), raw])
 
 
@@ -130,8 +145,8 @@ def _header_facts(report: HeaderReport) -> list[d.Block]:
         (msg("Validators"), _validators_text(report)),
         (msg("Varies by"), varies_by and d.verbatim(varies_by)),
         (msg("Cookies"), cookies and d.verbatim(cookies)),
-        (msg("Rate limit"), d.joined([d.code(f"{name}: {value}") for name, value in report.rate_limit_fields])),
-        (msg("Robots tags"), d.joined([d.code(tag) for tag in report.robots_tags])),
+        (msg("Rate limit"), d.codes(f"{name}: {value}" for name, value in report.rate_limit_fields)),
+        (msg("Robots tags"), d.codes(report.robots_tags)),
         (msg("Login page"), report.login_url and d.link(report.login_url)),
         (msg("Certificate"), msg("valid until {date}", date=expires) if expires else None),
         (msg("Security"), ", ".join(report.security_headers)),

@@ -20,7 +20,8 @@ def size_section(audit: Audit) -> d.Section | None:
         blocks.append(d.Interval(size.low, size.pages, size.high))
     if len(size.sections) > 1:
         most = max(section.pages for section in size.sections) or 1
-        bars = [d.Bar(d.readable(x.path), x.pages / most, f"{x.pages:,}") for x in size.sections[:_MOST_SECTIONS]]
+        shown = size.sections[:_MOST_SECTIONS]
+        bars = [d.Bar(d.readable(section.path), section.pages / most, f"{section.pages:,}") for section in shown]
         blocks.append(d.Bars(msg("Pages by section"), bars))
     if size.freshness:
         blocks.append(_freshness(size.freshness))
@@ -37,7 +38,8 @@ def _facts(size: Size) -> list[d.Block]:
     if size.dead_share:
         gone = msg("{share:.0%} of {count} sampled pages", share=size.dead_share, count=size.sampled_pages)
         rows.append((msg("Gone"), gone))
-    rows.append((msg("Compare with"), d.joined([d.link(each.url, each.name) for each in size.search_links])))
+    searches = [d.link(search.url, search.name) for search in size.search_links]
+    rows.append((msg("Compare with"), d.joined(searches)))
     return d.facts(*rows)
 
 
@@ -57,7 +59,8 @@ def _freshness(freshness: Freshness) -> d.Bars:
         msg("Within a year"): freshness.year_share,
         msg("Earlier"): max(0, 1 - freshness.year_share),
     }
-    return d.Bars(msg("Last changed"), [d.Bar(label, share, f"{share:.0%}") for label, share in shares.items()])
+    bars = [d.Bar(label, share, f"{share:.0%}") for label, share in shares.items()]
+    return d.Bars(msg("Last changed"), bars)
 
 
 def ways_in_section(size: Size) -> d.Section | None:
