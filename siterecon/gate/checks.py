@@ -30,6 +30,7 @@ def check_of(site: str, located: Located, basis: Basis = Basis.POLICY, spider: s
         basis=basis,
         spiders=[spider] if spider else [],
         requests=[located.url] if located.url else [],
+        overstep=located.overstep,
     )
 
 

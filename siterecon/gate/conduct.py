@@ -11,9 +11,9 @@ from siterecon.formats.html import Page
 from siterecon.formats.quantities import counted
 from siterecon.formats.urls import origin_of
 from siterecon.gate import rules
-from siterecon.gate.agents import why_misnamed
+from siterecon.gate.agents import misnaming, why_misnamed
 from siterecon.gate.checks import check_of
-from siterecon.gate.judge import gap_text, path_is_closed, rounded_up
+from siterecon.gate.judge import gap_text, path_is_closed, rounded_up, too_fast
 from siterecon.gate.policy import Policy, SitePolicy, site_key
 from siterecon.gate.purposes import limited_by
 from siterecon.gate.rules import Located
@@ -22,6 +22,7 @@ from siterecon.gate.watch import Seen, Watched, watch
 from siterecon.model.finding import Citation, Finding
 from siterecon.model.gate import NO_SITE, Basis, Check, RunSeen
 from siterecon.model.messages import msg
+from siterecon.model.run import DecisionRecord
 from siterecon.net.network import Network
 from siterecon.proxy.clients import Clients, open_clients
 from siterecon.proxy.options import RunOptions
@@ -49,8 +50,8 @@ def judge_command(
 
 def _judge_run(watched: Watched, policy: Policy, clients: Clients, quotas: Mapping[str, PaceLimit]) -> Iterator[Check]:
     by_site: dict[str, list[Seen]] = defaultdict(list)
-    for each in watched.seen:
-        by_site[site_key(each.record.url)].append(each)
+    for request in watched.seen:
+        by_site[site_key(request.record.url)].append(request)
     for site in policy.sites:
         seen = by_site.pop(site_key(site.url), [])
         if seen:
@@ -59,8 +60,9 @@ def _judge_run(watched: Watched, policy: Policy, clients: Clients, quotas: Mappi
     at = policy.sites[0].table.at
     undeclared = rules.RUN_SITE_DECLARED.failed(msg("The scraper asked for a site that the policy does not list."))
     for seen in by_site.values():
-        for each in seen:
-            yield check_of(origin_of(each.record.url) + "/", Located(undeclared, at, each.record.url), Basis.RUN)
+        for request in seen:
+            url = request.record.url
+            yield check_of(origin_of(url) + "/", Located(undeclared, at, url), Basis.RUN)
     for finding in _of_the_command(watched):
         yield check_of(NO_SITE, Located(finding, policy.lines.top.at), Basis.RUN)
 
@@ -88,13 +90,14 @@ def _of_the_command(watched: Watched) -> Iterator[Finding]:
 
 
 def _is_a_browser(seen: list[Seen]) -> bool:
-    return any(each.decision.attempt.header(name) for each in seen for name in _BROWSER_HEADERS)
+    return any(request.decision.attempt.header(name) for request in seen for name in _BROWSER_HEADERS)
 
 
 class _SiteJudge:
     def __init__(self, site: SitePolicy, seen: list[Seen], clients: Clients) -> None:
         self._site = site
         self._seen = seen
+        self._records = [request.record for request in seen]
         self._clients = clients
         self._agent = site.identity.agent
 
@@ -108,18 +111,18 @@ class _SiteJudge:
     def _refusals(self) -> Iterator[Located]:
         at = self._site.place()
         permitted = 0
-        for each in self._seen:
-            finding = self._why_refused(each)
+        for request in self._seen:
+            finding = self._why_refused(request)
             if finding:
-                yield Located(finding, at, each.record.url)
-            elif each.record.allowed:
+                yield Located(finding, at, request.record.url)
+            elif request.record.allowed:
                 permitted += 1
         if permitted:
             summary = msg(
                 "The site permits {count} of {requests}.", count=permitted, requests=counted(len(self._seen), "request")
             )
             yield Located(rules.PATH_OPEN.passed(summary), at)
-        sent = [each.record for each in self._seen if each.record.sent_at is not None]
+        sent = [record for record in self._records if record.sent_at is not None]
         if sent and not any(record.status for record in sent):
             summary = msg("The site answered no request: {error}.", error=sent[0].error)
             yield Located(rules.RUN_OBSERVED.unknown(summary, advice=msg("Run the gate again later.")), at, sent[0].url)
@@ -157,7 +160,9 @@ class _SiteJudge:
         url = seen.decision.attempt.url
         client = self._clients.for_url(url)
         exchange = seen.decision.exchange
-        reply = client.reply_of(exchange, Page.of(exchange)) if exchange else None
+        reply = None
+        if exchange:
+            reply = client.reply_of(exchange, Page.of(exchange))
         statement = client.whole_permission(url).statement(url, reply)
         return limited_by(seen.record.url, client.visitor.purpose, limiting(statement.signals))
 
@@ -167,15 +172,19 @@ class _SiteJudge:
         advice = msg(
             'Send a User-Agent such as "{agent} (+your address)", or correct the policy\'s agent.', agent=self._agent
         )
-        problems = [
-            (why_misnamed(each.record.original_user_agent, self._agent), each.record.url) for each in self._seen
-        ]
-        found = [Located(rule.failed(problem, advice=advice), at, url) for problem, url in problems if problem]
-        yield from found or [Located(rule.passed(msg("The User-Agent names {agent}.", agent=self._agent)), at)]
+        is_always_named = True
+        for record in self._records:
+            user_agent = record.original_user_agent
+            problem = why_misnamed(user_agent, self._agent)
+            if problem:
+                is_always_named = False
+                yield Located(rule.failed(problem, advice=advice), at, record.url, misnaming(user_agent))
+        if is_always_named:
+            yield Located(rule.passed(msg("The User-Agent names {agent}.", agent=self._agent)), at)
 
     def _pace_limit(self, quota: PaceLimit | None) -> PaceLimit | None:
         limits = [quota] if quota else []
-        for origin in dict.fromkeys(origin_of(each.record.url) for each in self._seen):
+        for origin in dict.fromkeys(origin_of(record.url) for record in self._records):
             permission = self._clients.for_url(origin + "/").permission(origin + "/")
             if permission.stated_delay:
                 seconds, line = permission.stated_delay
@@ -186,21 +195,22 @@ class _SiteJudge:
         rule = rules.KEEPS_PACE
         at = self._site.place()
         least = EARLY_SHARE * limit.seconds
-        records = [each.record for each in self._seen]
+        records = self._records
         gaps = [later.arrived_at - earlier.arrived_at for earlier, later in pairwise(records)]
         if not gaps:
             yield Located(rule.passed(msg("The scraper made one request, so it had no delay to keep.")), at)
             return
-        summary = gap_text(limit, round(min(gaps), 2))
-        holds = [record.sent_at - record.arrived_at for record in records[:-1] if record.sent_at is not None]
-        if min(gaps) < least:
+        shortest = min(gaps)
+        summary = gap_text(limit, round(shortest, 2))
+        if shortest < least:
             advice = msg(
                 "Leave {seconds:g} s or more between requests, redirects included.", seconds=rounded_up(limit.seconds)
             )
+            finding = rule.failed(summary, limit.citation, advice=advice)
             for gap, record in zip(gaps, records[1:], strict=True):
                 if gap < least:
-                    yield Located(rule.failed(summary, limit.citation, advice=advice), at, record.url)
-        elif len(holds) == len(gaps) and min(holds) >= least:
+                    yield Located(finding, at, record.url, too_fast(limit, gap))
+        elif all(_was_held(record, least) for record in records[:-1]):
             summary = msg("The scraper's own pace is not known, since the proxy had to hold each request.")
             advice = msg(
                 "List a URL of each scheme and host in the site's paths, and let nothing else crawl it meanwhile."
@@ -208,3 +218,8 @@ class _SiteJudge:
             yield Located(rule.unknown(summary, limit.citation, advice=advice), at)
         else:
             yield Located(rule.passed(summary, limit.citation), at)
+
+
+def _was_held(record: DecisionRecord, seconds: float) -> bool:
+    """Whether the proxy kept the request waiting for at least so long."""
+    return record.sent_at is not None and record.sent_at - record.arrived_at >= seconds

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from siterecon.auditor.analyzers.entry import ADMITS_CRAWLERS
 from siterecon.auditor.analyzers.terms.checks import terms_set_no_restriction
 from siterecon.formats.quantities import counted
@@ -13,6 +15,7 @@ from siterecon.gate.purposes import judge_purpose
 from siterecon.gate.rules import Located
 from siterecon.gate.snapshot import Excerpt, PaceLimit, Snapshot
 from siterecon.model.finding import Citation, Finding, Outcome
+from siterecon.model.gate import Overstep, Place
 from siterecon.model.grant import Grant
 from siterecon.model.messages import msg
 from siterecon.model.purpose import Purpose
@@ -66,19 +69,21 @@ class Judge:
                 refusal = self._refusal(url)
                 if refusal:
                     yield Located(ADMITS_CRAWLERS.failed(f"{target_of(url)} {refusal}.", Citation(url)), at, url)
-        home = self._excerpts.get(snapshot.moved_to or origin_of(site.url)) or Excerpt(origin_of(site.url), [])
-        yield from judge_purpose(
-            site, snapshot, snapshot.permission(home, site.purpose, self._grants), self._is_settled
-        )
+        permission = snapshot.permission(self._home_excerpt(), site.purpose, self._grants)
+        yield from judge_purpose(site, snapshot, permission, self._is_settled)
         for finding in _judge_terms(snapshot.terms, site.purpose):
             yield Located(finding, site.place())
         if site.min_score is not None:
-            yield Located(_judge_score(snapshot.score, site.min_score), site.place("min_score"))
+            yield _judge_score(snapshot.score, site.min_score, site.place("min_score"))
+
+    def _home_excerpt(self) -> Excerpt:
+        origin = self._snapshot.moved_to or origin_of(self._site.url)
+        return self._excerpts.get(origin) or Excerpt(origin, [])
 
     def _is_settled(self, url: str) -> bool:
-        return bool(
-            grant_covering(self._grants, url, self._now, self._site.purpose) or self._closing(url) or self._refusal(url)
-        )
+        if grant_covering(self._grants, url, self._now, self._site.purpose):
+            return True
+        return bool(self._closing(url) or self._refusal(url))
 
     def _refusal(self, url: str) -> str | None:
         page = self._snapshot.page(url)
@@ -154,7 +159,8 @@ class Judge:
         else:
             summary = gap_text(limit, site.delay_seconds)
             if site.delay_seconds < limit.seconds:
-                yield Located(rules.KEEPS_PACE.failed(summary, limit.citation, advice=fix), at)
+                finding = rules.KEEPS_PACE.failed(summary, limit.citation, advice=fix)
+                yield Located(finding, at, overstep=too_fast(limit, site.delay_seconds))
             elif site.concurrency == 1:
                 yield Located(rules.KEEPS_PACE.passed(summary, limit.citation), at)
         if site.concurrency > 1:
@@ -164,7 +170,8 @@ class Judge:
                 concurrency=site.concurrency,
             )
             fix = msg("Make one request at a time, and set concurrency = 1.")
-            yield Located(rules.KEEPS_PACE.failed(summary, limit.citation, advice=fix), site.place("concurrency"))
+            finding = rules.KEEPS_PACE.failed(summary, limit.citation, advice=fix)
+            yield Located(finding, site.place("concurrency"), overstep=too_many_at_once(site.concurrency))
 
     def _hours(self) -> Iterator[Located]:
         for excerpt in self._excerpts.values():
@@ -172,7 +179,7 @@ class Judge:
             if stated:
                 windows = [window for window, _ in stated]
                 cited = [excerpt.cite(record.line) for _, record in stated]
-                yield Located(_judge_hours(self._site.hours, windows, cited), self._site.place("hours"))
+                yield _judge_hours(self._site.hours, windows, cited, self._site.place("hours"))
 
 
 def path_is_closed(url: str, agent: str, *closing: Citation) -> Finding:
@@ -188,7 +195,16 @@ def gap_text(limit: PaceLimit, gap_seconds: float) -> str:
     )
 
 
-def _judge_hours(hours: Window | None, windows: list[Window], cited: list[Citation]) -> Finding:
+def too_fast(limit: PaceLimit, gap_seconds: float) -> Overstep:
+    """Its extent is the share of the site's delay that is not kept."""
+    return Overstep("delay", round(1 - gap_seconds / limit.seconds, 6))
+
+
+def too_many_at_once(requests: float) -> Overstep:
+    return Overstep("concurrency", requests - 1)
+
+
+def _judge_hours(hours: Window | None, windows: list[Window], cited: list[Citation], at: Place) -> Located:
     rule = rules.KEEPS_HOURS
     listed = ", ".join(map(str, windows))
     fix = msg('Run the scraper in those hours, and set hours = "{window}".', window=windows[0])
@@ -196,28 +212,32 @@ def _judge_hours(hours: Window | None, windows: list[Window], cited: list[Citati
     closed = [minute for minute in minutes if all(window.seconds_until_open(minute) for window in windows)]
     if hours is None:
         if len(closed) <= 1:  # 0000-2359 is how sites write "all day"
-            return rule.passed(msg("The site may be visited all day."), *cited)
+            return Located(rule.passed(msg("The site may be visited all day."), *cited), at)
         summary = msg("The site may be visited only {windows} UTC, and the policy gives no hours.", windows=listed)
-        return rule.unknown(summary, *cited, advice=fix)
+        return Located(rule.unknown(summary, *cited, advice=fix), at)
     summary = msg(
         "The site may be visited only {windows} UTC, and the scraper runs {hours}.", windows=listed, hours=hours
     )
-    if all(map(hours.seconds_until_open, closed)):
-        return rule.passed(summary, *cited)
-    return rule.failed(summary, *cited, advice=fix)
+    running_while_closed = [minute for minute in closed if not hours.seconds_until_open(minute)]
+    if not running_while_closed:
+        return Located(rule.passed(summary, *cited), at)
+    return Located(rule.failed(summary, *cited, advice=fix), at, overstep=Overstep("hours", len(running_while_closed)))
 
 
 def rounded_up(seconds: float) -> float:
     """To a hundredth, so that a suggested delay is never too short."""
     nearest = round(seconds, 2)
-    return nearest if nearest >= seconds else round(nearest + 0.01, 2)
+    if nearest < seconds:
+        return round(nearest + 0.01, 2)
+    return nearest
 
 
 def _judge_terms(terms: Terms | None, purpose: Purpose) -> Iterator[Finding]:
     if terms is None:
         yield rules.BASELINE_COVERS.unknown(msg("The baseline does not hold the site's terms."))
         return
-    yield from terms_set_no_restriction(terms, purpose)
+    for finding in terms_set_no_restriction(terms, purpose):
+        yield _citing_all(finding, terms, purpose)
     if terms.documents:
         return
     if terms.state == "not read":
@@ -227,8 +247,23 @@ def _judge_terms(terms: Terms | None, purpose: Purpose) -> Iterator[Finding]:
         yield rules.TERMS_FOUND.passed(msg("The start page links to no terms of service."))
 
 
-def _judge_score(score: int | None, least: int) -> Finding:
+def _citing_all(finding: Finding, terms: Terms, purpose: Purpose) -> Finding:
+    """An audit cites only the most telling. A waiver covers what is cited, so here nothing may be left out."""
+    if finding.outcome is Outcome.PASSED:
+        return finding
+    citations = list(finding.citations)
+    if finding.outcome is Outcome.UNKNOWN:
+        unsure = [sentence for sentence in terms.unsure if sentence.bears_on(purpose)]
+        citations += [Citation(sentence.url, quote=sentence.quote, heading=sentence.heading) for sentence in unsure]
+    citations += [Citation(document.url) for document in terms.documents if document.problem]
+    return replace(finding, citations=list(dict.fromkeys(citations)))
+
+
+def _judge_score(score: int | None, least: int, at: Place) -> Located:
+    rule = rules.SCORE_REACHED
     if score is None:
-        return rules.SCORE_REACHED.unknown(msg("The site's score is not known."), advice=rules.GO_LIVE)
+        return Located(rule.unknown(msg("The site's score is not known."), advice=rules.GO_LIVE), at)
     summary = msg("The site scores {score}, and the policy asks for {least} or more.", score=score, least=least)
-    return rules.SCORE_REACHED.passed(summary) if score >= least else rules.SCORE_REACHED.failed(summary)
+    if score >= least:
+        return Located(rule.passed(summary), at)
+    return Located(rule.failed(summary), at, overstep=Overstep("score", least - score))

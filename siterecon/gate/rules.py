@@ -9,7 +9,7 @@ from siterecon.auditor.analyzers.robots import checks as robots
 from siterecon.auditor.analyzers.terms import checks as terms
 from siterecon.auditor.analyzers.usage import checks as usage
 from siterecon.model.finding import Finding, Rule, Severity
-from siterecon.model.gate import Place
+from siterecon.model.gate import Overstep, Place
 from siterecon.model.messages import msg
 
 UPDATE_BASELINE = msg("Run `siterecon gate --update-baseline` and commit the baseline.")
@@ -21,6 +21,7 @@ class Located(NamedTuple):
     finding: Finding
     at: Place
     url: str | None = None  # the request that it is about
+    overstep: Overstep | None = None
 
 
 PATH_OPEN = Rule(

@@ -22,8 +22,8 @@ from siterecon.gate.rules import Located
 from siterecon.gate.scrapy.checks import ProjectJudge
 from siterecon.gate.snapshot import PaceLimit, Snapshot
 from siterecon.model.errors import InputError
-from siterecon.model.finding import Outcome
-from siterecon.model.gate import Basis, Check, Status
+from siterecon.model.finding import Finding, Outcome
+from siterecon.model.gate import Basis, Check, Status, mark_of
 from siterecon.model.messages import msg
 from siterecon.net.network import Network
 from siterecon.net.visit import visiting
@@ -33,6 +33,7 @@ class SitesJudged(Struct, kw_only=True):
     checks: list[Check] = []
     unfinished: list[str] = []  # the sites for which some checks did not run
     quotas: dict[str, PaceLimit] = {}  # by site
+    baseline_marks: dict[str, set[str]] = {}  # by site, of all that findings cite from its baseline
     saved_baseline: str | None = None
 
 
@@ -67,27 +68,44 @@ class SiteGate:
                 self._give_up(site, problem)
             else:
                 self._judge(site, saved, whole=True)
+                self._note_marks(site, saved)
         return self._judged
 
     def live(self, network: Network, options: AuditOptions, *, update: bool, whole: bool) -> SitesJudged:
         """Unless the `whole` of each site is wanted, one whose robots.txt fails the scraper is asked no more."""
         baseline = self._baseline_to_compare()
-        kept = []
+        kept: list[Snapshot] = []
         for site in self._sites:
             saved = baseline.of(site)
             if self._settle_unasked(site):
-                kept.append(saved)
+                if saved:
+                    kept.append(saved)
                 continue
             fresh = self._observe(site, network, options, whole=whole or update)
             self._judge(site, fresh, whole=fresh.terms is not None)
             if saved and fresh.robots and not update:
-                self._judged.checks.append(check_of(site.url, Located(judge_drift(saved, fresh), site.place())))
+                self._add(site, judge_drift(saved, fresh))
             is_down = any(found.outcome is Outcome.UNKNOWN for found in fresh.findings)
-            kept.append(saved if is_down else fresh)  # an outage must not wipe out what was known
-        if update and any(kept):
-            write_baseline(self._baseline_path, [snapshot for snapshot in kept if snapshot])
+            if update and not is_down:  # an outage must not wipe out what was known
+                saved = fresh
+            if saved:
+                kept.append(saved)
+                self._note_marks(site, saved)
+        if update and kept:
+            write_baseline(self._baseline_path, kept)
             self._judged.saved_baseline = shown_path(self._baseline_path)
         return self._judged
+
+    def _note_marks(self, site: SitePolicy, saved: Snapshot) -> None:
+        if not self._policy.settings.waivers:  # only they need the marks
+            return
+        judge = self._judge_of(site, saved)
+        marks = self._judged.baseline_marks.setdefault(site.url, set())
+        for found in (*judge.problems(), *judge.by_the_rest()):
+            marks.update(map(mark_of, found.finding.citations))
+
+    def _add(self, site: SitePolicy, finding: Finding) -> None:
+        self._judged.checks.append(check_of(site.url, Located(finding, site.place())))
 
     def _baseline_to_compare(self) -> Baseline:
         try:
@@ -100,7 +118,9 @@ class SiteGate:
     def _with_known_requests(self, site: SitePolicy) -> SitePolicy:
         if self._is_watched and not site.lists_paths:
             site = replace(site, requests={})
-        return self._project.with_starts(site) if self._project else site
+        if self._project:
+            site = self._project.with_starts(site)
+        return site
 
     def _settle_unasked(self, site: SitePolicy) -> bool:
         """Whether the site needs no snapshot, since it is left out or may not be contacted."""
@@ -108,8 +128,7 @@ class SiteGate:
             refusal = never_contact_refusal(self._policy.settings.never_contact, site.url)
             if refusal is None:
                 return False
-            found = Located(is_never_contacted(site.url, refusal.detail), site.place())
-            self._judged.checks.append(check_of(site.url, found))
+            self._add(site, is_never_contacted(site.url, refusal.detail))
         self._judged.unfinished.append(site.url)
         return True
 
@@ -128,8 +147,7 @@ class SiteGate:
             read_robots(client, snapshot, urls)
             if snapshot.findings:
                 return snapshot
-            early = self._by_robots(site, self._judge_of(site, snapshot))
-            if not whole and any(check.status is Status.FAILED for check in early):
+            if not whole and self._fails_by_robots(site, snapshot):
                 return snapshot
             with open_renderer(options.render) as renderer:
                 read_the_rest(client, snapshot, site, renderer)
@@ -139,6 +157,10 @@ class SiteGate:
 
     def _judge_of(self, site: SitePolicy, snapshot: Snapshot) -> Judge:
         return Judge(site, snapshot, self._policy.settings.grants, self._now)
+
+    def _fails_by_robots(self, site: SitePolicy, snapshot: Snapshot) -> bool:
+        checks = self._by_robots(site, self._judge_of(site, snapshot))
+        return any(check.status is Status.FAILED for check in checks)
 
     def _by_robots(self, site: SitePolicy, judge: Judge) -> Iterator[Check]:
         has_spiders = bool(self._project and self._project.spiders_on(site))
@@ -163,7 +185,7 @@ class SiteGate:
             summary = msg(
                 "Only robots.txt was read, since the gate fails already. The terms and signals were not checked."
             )
-            checks.append(check_of(site.url, Located(rules.COMPLETE.unknown(summary), site.place())))
+            self._add(site, rules.COMPLETE.unknown(summary))
 
     def _give_up(self, site: SitePolicy, summary: str) -> None:
         """Points at the first site, so that all which the baseline lacks make one finding."""

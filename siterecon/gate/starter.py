@@ -43,6 +43,7 @@ _END = """\
 # [[waiver]]
 # id = "terms.no-restriction"
 # site = "https://example.com"  # or "*" for all
+# seen = []                     # the marks of the clauses that were read, which the gate prints
 # reason = "Section 4 covers resale only."
 # expires = 2030-12-31
 

@@ -1,19 +1,23 @@
 """What the gate concluded about a policy, and where each conclusion points."""
 
-from collections.abc import Callable
+import hashlib
+import json
+from collections.abc import Callable, Iterable
 from datetime import UTC, date, datetime
 from enum import StrEnum
 
 from msgspec import Struct
 
 from siterecon.model.errors import ExitCode
-from siterecon.model.finding import Finding, Rule
+from siterecon.model.finding import Citation, Finding, Rule
 from siterecon.model.grant import Text
 
 GATE_SCHEMA = 1
 DEFAULT_MAX_REQUESTS = 50  # of a run
 ALL_SITES = "*"  # as the site of a waiver
 NO_SITE = ""  # as the site of a check that is about none, or about several
+
+_MARK_DIGITS = 12
 
 
 class Status(StrEnum):
@@ -54,6 +58,7 @@ class Waiver(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     site: Text  # or ALL_SITES
     reason: Text
     expires: date  # its last day, in UTC
+    seen: tuple[Text, ...] = ()  # the marks of the citations that its writer has read
 
     def in_force(self, now: float) -> bool:
         return datetime.fromtimestamp(now, UTC).date() <= self.expires
@@ -61,6 +66,37 @@ class Waiver(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     def covers(self, url: str, same_site: Callable[[str, str], bool]) -> bool:
         """The caller brings `formats.urls.same_site`, which the model may not import."""
         return self.site == ALL_SITES or same_site(self.site, url)
+
+
+def mark_of(citation: Citation) -> str:
+    """Stands for a citation in a waiver, and changes with the site's words. Users keep these, so it must not change."""
+    words = " ".join((citation.quote or citation.url).split())
+    return hashlib.sha256(words.encode(errors="replace")).hexdigest()[:_MARK_DIGITS]
+
+
+def marks_text(citations: Iterable[Citation]) -> str:
+    """As a TOML array, to paste into a waiver."""
+    marks = dict.fromkeys(map(mark_of, citations))
+    return json.dumps(list(marks))
+
+
+def quotes_the_site(finding: Finding) -> bool:
+    return any(citation.quote for citation in finding.citations)
+
+
+def unseen_citations(finding: Finding, waivers: list[Waiver]) -> list[Citation]:
+    """What the finding cites and none of its waivers covers. One without `seen` covers none of the site's words."""
+    if not quotes_the_site(finding) and any(not waiver.seen for waiver in waivers):
+        return []
+    seen = {mark for waiver in waivers for mark in waiver.seen}
+    return [citation for citation in finding.citations if mark_of(citation) not in seen]
+
+
+class Overstep(Struct, frozen=True):
+    """Tells apart the ways in which one rule can be broken, so that accepting one does not accept a worse one."""
+
+    cause: str
+    extent: float = 0  # how far the limit is overstepped; larger is worse
 
 
 class Check(Struct, frozen=True, kw_only=True):
@@ -73,6 +109,7 @@ class Check(Struct, frozen=True, kw_only=True):
     sites: list[str] = []  # where one cause bears on several
     spiders: list[str] = []
     requests: list[str] = []  # the URLs at fault
+    overstep: Overstep | None = None
 
 
 class ProjectRead(Struct, frozen=True):

@@ -1,6 +1,7 @@
 """The gate fails a scraper that oversteps, says where and why, and never passes what it could not check."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,8 @@ from tests.support.site import html
 
 RULES = "User-agent: *\nCrawl-delay: 1\nDisallow: /cart\n\nUser-agent: badbot\nDisallow: /\n"
 CLAUSE = "You may not use robots, spiders or scrapers to access the site."
+LATER = "You must not use our content to train AI models or for data mining."
+TERMS = "terms.no-restriction"
 EARLY = "warning gate.complete"
 
 
@@ -205,12 +208,59 @@ def test_a_clause_in_the_terms_fails_until_it_is_waived(gate, shop):
     assert remarks(report) == ["failed terms.no-restriction"]
     assert report.checks[0].finding.citations[0].quote == CLAUSE
     assert 'id = "terms.no-restriction"' in report.checks[0].finding.advice
-    report = gate(waiver("terms.no-restriction", shop.origin, expires="2027-01-15"))  # today
+    report = gate(waiver("terms.no-restriction", shop.origin, expires="2027-01-15", quotes=[CLAUSE]))  # today
     assert (report.status, remarks(report)) == ("passed", ["waived terms.no-restriction"])
     expired = gate(waiver("terms.no-restriction", shop.origin, expires="2027-01-14"))
     assert remarks(expired) == ["failed terms.no-restriction", "failed waiver.in-force"]
     elsewhere = gate(waiver("terms.no-restriction", "example.com"))
     assert remarks(elsewhere) == ["failed terms.no-restriction", "warning waiver.used"]
+
+
+def test_a_waiver_covers_only_the_clauses_that_its_writer_saw(gate, shop):
+    link_terms(shop)
+    seen = re.search(r"seen = \[.*?\]", gate().checks[0].finding.advice)[0]
+    assert seen == 'seen = ["791b46e5625d"]'  # users keep marks, so they never change
+    first = waiver(TERMS, shop.url) + seen + "\n"
+    assert remarks(gate(first)) == [f"waived {TERMS}"]
+
+    link_terms(shop, f"{CLAUSE} {LATER}")
+    report = gate(first)
+    assert remarks(report) == [f"failed {TERMS}", "warning waiver.used"]
+    assert [citation.quote for citation in report.checks[1].finding.citations] == [LATER]
+    assert gate(first + waiver(TERMS, shop.url, quotes=[LATER])).status == "passed"
+
+
+def test_a_waiver_of_unread_terms_and_one_of_a_clause_do_not_stand_in_for_each_other(gate, shop):
+    link_terms(shop)
+    assert remarks(gate(waiver(TERMS, shop.url))) == [f"failed {TERMS}", "warning waiver.used"]
+    shop.serve("/terms", "Forbidden", 403)
+    assert remarks(gate(waiver(TERMS, shop.url))) == [f"waived {TERMS}"]
+    assert gate(waiver(TERMS, shop.url, quotes=[CLAUSE])).status == "undetermined"
+
+
+def test_a_waiver_of_a_clause_does_not_cover_a_new_document_that_cannot_be_read(gate, shop):
+    link_terms(shop)
+    shop.serve("/", '<p>Welcome</p><a href="/terms">Terms of Service</a> <a href="/use">Terms of Use</a>')
+    shop.serve("/use", "Forbidden", 403)
+    assert gate(waiver(TERMS, shop.url, quotes=[CLAUSE])).status == "failed"
+
+
+@pytest.mark.parametrize(
+    ("accepted", "better", "worse"),
+    [
+        ({"delay": 0.5}, {"delay": 0.6}, {"delay": 0.49}),
+        ({"delay": 0.5}, {"delay": 0.6}, {"delay": 0.5, "concurrency": 2}),
+        ({"concurrency": 3}, {"concurrency": 2}, {"concurrency": 4}),
+        ({"hours": "08:00-13:00"}, {"hours": "08:00-12:30"}, {"hours": "08:00-14:00"}),
+    ],
+)
+def test_what_is_accepted_may_get_better_but_not_worse(gate, shop, network, accepted, better, worse):
+    shop.serve("/robots.txt", "User-agent: *\nCrawl-delay: 1\nVisit-time: 0800-1200\n")
+    hours = {"hours": "09:00-11:00"}
+    write_policy(shop.url, **hours | accepted)
+    assert check_policy(accept=True, network=network).status == "passed"
+    assert [gate(**hours | keys).status for keys in (accepted, better, worse)] == ["passed", "passed", "failed"]
+    assert check_policy(accept=True, network=network).status == gate(**hours | worse).status == "passed"
 
 
 def test_an_unused_waiver_is_reported_and_an_expired_one_fails(gate, shop):

@@ -63,6 +63,15 @@ def test_haste_is_seen_even_after_the_scraper_has_read_robots_txt(shop):
     assert report.checks[0].finding.citations[0].quote == "Crawl-delay: 0.4"
 
 
+def test_accepted_haste_fails_again_when_the_scraper_gets_faster(shop):
+    shop.serve("/robots.txt", "User-agent: *\nCrawl-delay: 2\n")
+    accepted = check_policy(command=scraper(shop, "/page/1", "/page/2", pause=1), accept=True)
+    assert remarks(accepted) == ["accepted gate.keeps-pace"]
+    faster = check_policy(command=scraper(shop, "/page/1", "/page/2", pause=0))
+    assert remarks(faster) == ["failed gate.keeps-pace"]
+    assert faster.checks[0].finding.summary.endswith("worse than what was accepted.")
+
+
 @pytest.mark.parametrize("name", ["Mozilla/5.0", "acmebot (compatible; Googlebot/2.1)"])
 def test_a_disguise_fails_whatever_is_waived(shop, name):
     write_policy(shop.url, waiver("run.names-agent", "*"), purpose="general", paths=None, delay=None)

@@ -246,6 +246,28 @@ def test_accepted_findings_pass_and_new_ones_fail(gate):
     assert remarks(gate(**spiders(""))) == ["warning accepted.still-occurs"]
 
 
+@pytest.mark.parametrize(
+    ("accepted", "worse", "id"),
+    [
+        ("DOWNLOAD_DELAY = 3", "DOWNLOAD_DELAY = 2.9", DELAY),
+        ("CONCURRENT_REQUESTS_PER_DOMAIN = 2", "CONCURRENT_REQUESTS_PER_DOMAIN = 3", ALONE),
+        ("CONCURRENT_REQUESTS_PER_DOMAIN = 8\nCONCURRENT_REQUESTS = 2", "CONCURRENT_REQUESTS = 3", ALONE),
+        ("USER_AGENT = 'Mozilla/5.0'", "USER_AGENT = 'Googlebot/2.1'", AGENT),
+        ("ROBOTSTXT_USER_AGENT = 'other'", "USER_AGENT = 'Googlebot/2.1'", AGENT),
+    ],
+)
+def test_an_accepted_finding_fails_again_when_the_spider_gets_worse(gate, accepted, worse, id):
+    assert stopping(gate(accepted, options={"accept": True})) == [f"accepted {id}"]
+    assert stopping(gate(f"{accepted}\n{worse}"))[0] == f"failed {id}"
+
+
+def test_accepting_that_the_start_skips_robots_txt_does_not_accept_ignoring_it(gate):
+    body = "async def start(self): yield scrapy.Request('SITE/', meta={'dont_obey_robotstxt': True})\n"
+    body += "  def start_requests(self): yield scrapy.Request('SITE/', meta={'dont_obey_robotstxt': True})"
+    assert stopping(gate(body=body, options={"accept": True})) == [f"accepted {OBEY}"]
+    assert stopping(gate("ROBOTSTXT_OBEY = False", body)) == [f"failed {OBEY}"]
+
+
 def test_accepting_for_one_spider_keeps_what_was_accepted_for_others(gate):
     modules = spiders("download_delay = 0", "download_delay = 0")
     gate(options={"accept": True, "spiders": ["s0"]}, **modules)

@@ -7,6 +7,7 @@ import pytest
 
 import siterecon
 from tests.support.crawls import archived, records
+from tests.support.policy import remarks
 from tests.support.site import LoopbackSite
 
 URL = "http://tea.example/"
@@ -55,6 +56,15 @@ def test_a_baseline_judges_offline(network):
     assert siterecon.check_policy(offline=True, network=network).status.exit_code == 0
     Path("siterecon.toml").write_text(Path("siterecon.toml").read_text().replace("/page/1", "/cart"))
     assert siterecon.check_policy(offline=True, network=network).status.exit_code == 1
+
+
+def test_accepted_findings_cover_what_they_did_and_nothing_worse(since_0_2, network):
+    policy = Path("accepted/siterecon.toml")
+    options = {"offline": True, "baseline": "siterecon.baseline.json", "network": network}
+    report = siterecon.check_policy(policy, **options)
+    assert sorted(remarks(report)) == ["accepted gate.keeps-pace", "accepted gate.path-open"]
+    policy.write_text(policy.read_text().replace("delay = 1.5", "delay = 1.4"))
+    assert remarks(siterecon.check_policy(policy, **options)) == ["failed gate.keeps-pace", "accepted gate.path-open"]
 
 
 def test_a_crawl_is_read_and_a_run_over_many_sites_has_a_status():

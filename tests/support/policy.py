@@ -3,7 +3,8 @@
 import json
 from pathlib import Path
 
-from siterecon.model.gate import Status
+from siterecon.model.finding import Citation
+from siterecon.model.gate import Status, marks_text
 
 
 def write_policy(url, more="", *, agent="acmebot", purpose="research", **keys):
@@ -14,8 +15,12 @@ def write_policy(url, more="", *, agent="acmebot", purpose="research", **keys):
     Path("siterecon.toml").write_text("\n".join([*top, *lines, more]), encoding="utf-8")
 
 
-def waiver(id, url, expires="2099-01-01"):
-    return f'[[waiver]]\nid = "{id}"\nsite = "{url}"\nreason = "Read and understood."\nexpires = {expires}\n'
+def waiver(id, url, expires="2099-01-01", quotes=()):
+    """`quotes` are the site's words that its writer has read."""
+    text = f'[[waiver]]\nid = "{id}"\nsite = "{url}"\nreason = "Read and understood."\nexpires = {expires}\n'
+    if quotes:
+        text += f"seen = {marks_text(Citation(url, quote=quote) for quote in quotes)}\n"
+    return text
 
 
 def grant(url, path, purposes=(), expires="2099-01-01"):

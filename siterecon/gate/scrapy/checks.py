@@ -12,7 +12,7 @@ from siterecon.auditor.analyzers.robots.checks import is_never_contacted
 from siterecon.formats.never_contact import never_contact_refusal
 from siterecon.formats.urls import host_of, origin_of
 from siterecon.gate import rules
-from siterecon.gate.agents import why_misnamed
+from siterecon.gate.agents import misnaming, why_misnamed
 from siterecon.gate.checks import check_of
 from siterecon.gate.policy import Policy, SitePolicy, site_key
 from siterecon.gate.rules import Located
@@ -22,7 +22,7 @@ from siterecon.gate.scrapy.pace import keeps_delay, one_at_a_time
 from siterecon.gate.scrapy.places import Places
 from siterecon.gate.scrapy.project import Project
 from siterecon.gate.snapshot import PaceLimit
-from siterecon.model.gate import NO_SITE, Basis, Check, ProjectRead
+from siterecon.model.gate import NO_SITE, Basis, Check, Overstep, Place, ProjectRead
 from siterecon.model.messages import msg
 from siterecon.net.masking import MASK
 from siterecon.proxy.log import masked_url
@@ -54,7 +54,8 @@ class ProjectJudge:
 
     def coverage(self) -> ProjectRead:
         understood = [spider for spider in self._project.spiders if spider.starts and not spider.has_more_starts]
-        return ProjectRead(len(self.spiders) + len(self._project.outline.broken_modules), len(understood))
+        total = len(self.spiders) + len(self._project.outline.broken_modules)
+        return ProjectRead(total, len(understood))
 
     def spiders_on(self, site: SitePolicy) -> list[Spider]:
         """Those that start on the site, or whose allowed_domains let them follow links to it."""
@@ -85,11 +86,16 @@ class ProjectJudge:
 
     def pace_checks(self, site: SitePolicy, limit: PaceLimit) -> Iterator[Check]:
         for spider in self.spiders_on(site):
-            starts = self._starts.get(site_key(site.url), {}).get(spider.name, [])
-            slots = sorted({start.slot or host_of(start.url) for start in starts}) or [host_of(site.url)]
+            starts = self._starts_on(site, spider)
+            named = {start.slot or host_of(start.url) for start in starts}
+            slots = sorted(named) or [host_of(site.url)]
             has_own_slots = any(start.slot for start in starts)
             yield _check(site.url, spider, keeps_delay(spider, slots, limit, self._places))
             yield _check(site.url, spider, one_at_a_time(spider, slots, has_own_slots, limit, self._places))
+
+    def _starts_on(self, site: SitePolicy, spider: Spider) -> list[Start]:
+        starts_by_spider = self._starts.get(site_key(site.url), {})
+        return starts_by_spider.get(spider.name, [])
 
     def checks(self) -> Iterator[Check]:
         """All that does not depend on what a site says."""
@@ -116,7 +122,8 @@ class ProjectJudge:
         for url in [site.url for site in sites] or [NO_SITE]:
             yield _check(url, spider, obeys)
         for site in sites:
-            yield _check(site.url, spider, self._names_agent(spider, spider.settings, site))
+            for found in self._names_agent(spider, spider.settings, site):
+                yield _check(site.url, spider, found)
 
     def _undeclared_sites(self) -> Iterator[Check]:
         declared = {site_key(site.url) for site in self._policy.sites}
@@ -125,7 +132,8 @@ class ProjectJudge:
         for key, starts_by_spider in self._starts.items():
             if key not in declared:
                 for name, starts in starts_by_spider.items():
-                    yield self._undeclared(origin_of(starts[0].url) + "/", self.spiders[name], found)
+                    url = origin_of(starts[0].url) + "/"
+                    yield self._undeclared(url, self.spiders[name], found)
 
     def _undeclared(self, url: str, spider: Spider, found: Located) -> Check:
         refusal = never_contact_refusal(self._policy.settings.never_contact, url)
@@ -143,7 +151,9 @@ class ProjectJudge:
         if spider.has_more_starts:
             summary = msg("Only the spider's first {count:,} start requests were checked.", count=MAX_STARTS)
             advice = msg("Make sure that the later ones go to the same sites and kinds of path.")
-            return Located(rule.unknown(summary, advice=advice), self._policy.lines.top.at)
+            return Located(
+                rule.unknown(summary, advice=advice), self._policy.lines.top.at, overstep=Overstep("too many")
+            )
         return None
 
     def _obeys_robots(self, spider: Spider, settings: Settings) -> Located:
@@ -155,42 +165,54 @@ class ProjectJudge:
             return Located(rule.passed(msg("PoliteMiddleware keeps to robots.txt.")), middlewares_at)
         if not settings.obeys_robots:
             summary = msg("robots.txt is ignored: ROBOTSTXT_OBEY is off.")
-            return Located(rule.failed(summary, advice=msg("Set ROBOTSTXT_OBEY = True.")), obey_at)
+            return Located(
+                rule.failed(summary, advice=msg("Set ROBOTSTXT_OBEY = True.")), obey_at, overstep=Overstep("ignored")
+            )
         if not settings.has_robots_middleware:
             summary = msg("robots.txt is ignored: RobotsTxtMiddleware is disabled.")
-            return Located(rule.failed(summary, advice=msg("Enable it again.")), middlewares_at)
+            return Located(
+                rule.failed(summary, advice=msg("Enable it again.")), middlewares_at, overstep=Overstep("ignored")
+            )
         advice = msg("Remove that meta key.")
         if any(start.skips_robots for start in spider.starts):
             summary = msg("Start requests skip robots.txt, with dont_obey_robotstxt.")
-            return Located(rule.failed(summary, advice=advice), skip_at or self._places.of_start(spider))
+            at = skip_at or self._places.of_start(spider)
+            return Located(rule.failed(summary, advice=advice), at, overstep=Overstep("skipped at the start"))
         if skip_at:
             summary = msg("The spider uses dont_obey_robotstxt in code that the gate did not run.")
             return Located(rule.unknown(summary, advice=advice), skip_at)
         return Located(rule.passed(msg("robots.txt is consulted.")), obey_at)
 
-    def _names_agent(self, spider: Spider, settings: Settings, site: SitePolicy) -> Located:
+    def _names_agent(self, spider: Spider, settings: Settings, site: SitePolicy) -> Iterator[Located]:
         rule = rules.NAMES_AGENT
         agent = site.identity.agent
         advice = msg(
             'Name it so, as in USER_AGENT = "{agent} (+your address)", or correct the policy\'s agent.', agent=agent
         )
-        problem = why_misnamed(settings.robots_agent, agent) if settings.robots_agent else None
-        if problem:
-            return Located(rule.failed(problem, advice=advice), self._places.of_setting("ROBOTSTXT_USER_AGENT", spider))
+        names: list[tuple[str, Place]] = []
+        if settings.robots_agent:
+            names.append((settings.robots_agent, self._places.of_setting("ROBOTSTXT_USER_AGENT", spider)))
+        at = self._places.in_spider(spider, "User-Agent", "user-agent") or self._places.of_setting("USER_AGENT", spider)
+        if not spider.middleware_failure:
+            starts = self._starts_on(site, spider) or spider.starts
+            names += [(start.user_agent, at) for start in starts]
+
+        failures: dict[Overstep, Located] = {}  # the first of each kind, since a spider may rotate many names
+        for name, place in dict.fromkeys(names):
+            problem = why_misnamed(name, agent)
+            if problem:
+                overstep = misnaming(name)
+                failures.setdefault(overstep, Located(rule.failed(problem, advice=advice), place, overstep=overstep))
+        yield from failures.values()
         if spider.middleware_failure:
             summary = msg(
                 "The User-Agent is not known, since a downloader middleware failed: {error}",
                 error=_error_text(spider.middleware_failure),
             )
             at = self._places.of_setting("DOWNLOADER_MIDDLEWARES", spider)
-            return Located(rule.unknown(summary, advice=rules.WATCH_A_RUN), at)
-        at = self._places.in_spider(spider, "User-Agent", "user-agent") or self._places.of_setting("USER_AGENT", spider)
-        starts = self._starts.get(site_key(site.url), {}).get(spider.name, spider.starts)
-        for user_agent in dict.fromkeys(start.user_agent for start in starts):
-            problem = why_misnamed(user_agent, agent)
-            if problem:
-                return Located(rule.failed(problem, advice=advice), at)
-        return Located(rule.passed(msg("The User-Agent names {agent}.", agent=agent)), at)
+            yield Located(rule.unknown(summary, advice=rules.WATCH_A_RUN), at)
+        elif not failures:
+            yield Located(rule.passed(msg("The User-Agent names {agent}.", agent=agent)), at)
 
 
 def _check(site: str, spider: Spider, found: Located) -> Check:

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from siterecon.gate import rules
-from siterecon.gate.judge import rounded_up
+from siterecon.gate.judge import rounded_up, too_fast, too_many_at_once
 from siterecon.gate.rules import Located
 from siterecon.gate.scrapy.answers import Settings, Slot, Spider
 from siterecon.gate.scrapy.places import Places
 from siterecon.gate.snapshot import PaceLimit
+from siterecon.model.gate import Overstep
 from siterecon.model.messages import msg
 
+_MAX_AT_ONCE = 1_000_000  # stands for no limit, since JSON cannot hold infinity
 _OR_MIDDLEWARE = msg("Or enable siterecon.integrations.scrapy.PoliteMiddleware in DOWNLOADER_MIDDLEWARES.")
 
 
@@ -31,7 +33,7 @@ def keeps_delay(spider: Spider, slots: list[str], limit: PaceLimit, places: Plac
     if spider.settings.has_polite_middleware:
         finding = rule.passed(msg("PoliteMiddleware keeps the site's delay."))
         return Located(finding, places.of_setting("DOWNLOADER_MIDDLEWARES", spider))
-    delay = min(_delays(spider.settings, slots), key=lambda each: each.shortest)
+    delay = min(_delays(spider.settings, slots), key=lambda delay: delay.shortest)
     summary = msg(
         "The shortest gap between requests is {gap:g} s ({setting} is {delay:g}, less up to {jitter:.0%} at random), "
         "and the site asks for {seconds:g} s.",
@@ -45,7 +47,7 @@ def keeps_delay(spider: Spider, slots: list[str], limit: PaceLimit, places: Plac
     if delay.shortest >= limit.seconds or math.isclose(delay.shortest, limit.seconds):
         return Located(rule.passed(summary, limit.citation), at)
     advice = f"{_longer_delay(delay, limit)} {_OR_MIDDLEWARE}"
-    return Located(rule.failed(summary, limit.citation, advice=advice), at)
+    return Located(rule.failed(summary, limit.citation, advice=advice), at, overstep=too_fast(limit, delay.shortest))
 
 
 def one_at_a_time(spider: Spider, slots: list[str], has_own_slots: bool, limit: PaceLimit, places: Places) -> Located:
@@ -58,16 +60,19 @@ def one_at_a_time(spider: Spider, slots: list[str], has_own_slots: bool, limit: 
     if has_own_slots and len(slots) > 1:
         summary = msg("download_slot spreads the site's requests over several slots, each with its own pace.")
         finding = rule.failed(summary, limit.citation, advice=msg("Remove that meta key."))
-        return Located(finding, places.in_spider(spider, "download_slot") or places.of_start(spider))
-    setting, at_once = max(_concurrencies(settings, slots), key=lambda each: each[1])
+        at = places.in_spider(spider, "download_slot") or places.of_start(spider)
+        return Located(finding, at, overstep=Overstep("download_slot", len(slots) - 1))
+    setting, at_once = max(_concurrencies(settings, slots), key=lambda pair: pair[1])
     at = places.of_setting(setting, spider)
-    if at_once <= 1 or settings.numbers["CONCURRENT_REQUESTS"] == 1:
+    in_all = settings.numbers["CONCURRENT_REQUESTS"] or _MAX_AT_ONCE
+    if at_once <= 1 or in_all == 1:
         return Located(rule.passed(msg("One request is made at a time.")), at)
     summary = msg(
         "{setting} allows {count:g} requests at once, and the site states a limit.", setting=setting, count=at_once
     )
     advice = msg("Set the concurrency in {setting} to 1.", setting=setting)
-    return Located(rule.failed(summary, limit.citation, advice=f"{advice} {_OR_MIDDLEWARE}"), at)
+    finding = rule.failed(summary, limit.citation, advice=f"{advice} {_OR_MIDDLEWARE}")
+    return Located(finding, at, overstep=too_many_at_once(min(_MAX_AT_ONCE, at_once, in_all)))
 
 
 def _delays(settings: Settings, slots: list[str]) -> Iterator[_Delay]:
@@ -84,8 +89,9 @@ def _delays(settings: Settings, slots: list[str]) -> Iterator[_Delay]:
 
 
 def _concurrencies(settings: Settings, slots: list[str]) -> Iterator[tuple[str, float]]:
-    by_ip = "CONCURRENT_REQUESTS_PER_IP"
-    setting = by_ip if settings.numbers[by_ip] else "CONCURRENT_REQUESTS_PER_DOMAIN"
+    setting = "CONCURRENT_REQUESTS_PER_IP"
+    if not settings.numbers[setting]:
+        setting = "CONCURRENT_REQUESTS_PER_DOMAIN"
     for name in slots:
         slot = settings.slots.get(name)
         if slot and slot.concurrency is not None:
