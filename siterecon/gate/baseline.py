@@ -10,15 +10,18 @@ from siterecon.auditor.planning.diff import rules_by_meaning
 from siterecon.formats.quantities import counted
 from siterecon.gate import rules
 from siterecon.gate.policy import SitePolicy
-from siterecon.gate.snapshot import Excerpt, Snapshot
+from siterecon.gate.snapshot import Excerpt, Snapshot, UsageSeen
 from siterecon.model.finding import Citation, Finding
 from siterecon.model.messages import msg
+from siterecon.model.purpose import Purpose
 from siterecon.model.usage import Signal
 from siterecon.storage.files import pretty_json, read_versioned, write_file
 
 BASELINE_NAME = "siterecon.baseline.json"
 BASELINE_SCHEMA = 1
 MAX_CHANGES = 20  # quoted in one finding
+
+_Said = dict[object, Citation]  # keyed by meaning, so that a line that has only moved or been respelt is the same
 
 
 class Baseline(Struct, frozen=True, forbid_unknown_fields=True):
@@ -27,20 +30,24 @@ class Baseline(Struct, frozen=True, forbid_unknown_fields=True):
 
     def of(self, site: SitePolicy) -> Snapshot | None:
         """One taken for another purpose still holds the paths, the pace and the terms."""
-        agent = site.identity.agent.lower()
-        held = [each for each in self.sites if each.url == site.url and each.agent.lower() == agent]
+        held = [snapshot for snapshot in self.sites if _is_of(snapshot, site)]
+        return max(held, key=lambda snapshot: _fit(snapshot, site), default=None)
 
-        def fit(snapshot: Snapshot) -> tuple[bool, int]:  # several scrapers may be declared for one site
-            pages = snapshot.usage.pages if snapshot.usage else {}
-            return snapshot.purpose is site.purpose, sum(url in pages for url in site.requests)
 
-        return max(held, key=fit, default=None)
+def _is_of(snapshot: Snapshot, site: SitePolicy) -> bool:
+    return snapshot.url == site.url and snapshot.agent.lower() == site.identity.agent.lower()
+
+
+def _fit(snapshot: Snapshot, site: SitePolicy) -> tuple[bool, int]:
+    """Several scrapers may be declared for one site. The best snapshot has this one's purpose and most of its pages."""
+    pages = [url for url in site.requests if snapshot.page(url) is not None]
+    return snapshot.purpose is site.purpose, len(pages)
 
 
 def read_baseline(path: Path) -> Baseline:
     if not path.exists():
         return Baseline(BASELINE_SCHEMA, [])
-    return read_versioned(path, Baseline, "a baseline", BASELINE_SCHEMA)
+    return read_versioned(path, Baseline, msg("a baseline"), BASELINE_SCHEMA)
 
 
 def write_baseline(path: Path, snapshots: list[Snapshot]) -> None:
@@ -83,33 +90,50 @@ def judge_drift(saved: Snapshot, fresh: Snapshot) -> Finding:
     return rules.UNCHANGED.failed(summary, *changes[:MAX_CHANGES])
 
 
-def _statements(snapshot: Snapshot) -> Iterator[tuple[str, dict[object, Citation]]]:
-    """For each subject, what the site says, keyed so that a line that has only moved or been respelt is the same."""
+def _statements(snapshot: Snapshot) -> Iterator[tuple[str, _Said]]:
+    """Each subject that the reading settled, with what the site says on it."""
     for origin, lines in snapshot.robots.items():
-        excerpt = Excerpt(origin, lines)
-        said = {key: rule.line or 0 for key, (_, rule) in rules_by_meaning(excerpt.robots).items()}
-        said |= {window: record.line for window, record in excerpt.robots.visit_times("*")}
-        stated_delay = excerpt.robots.stated_delay("*")
-        if stated_delay:
-            seconds, record = stated_delay
-            said[seconds] = record.line
-        yield origin, {key: excerpt.cite(line) for key, line in said.items()}
-    usage = snapshot.usage
-    if usage and not usage.unread:
-        declared = [each for file in usage.files for each in file]
-        yield snapshot.purpose, {(each.path, *_meaning(each.signal)): each.signal.citation for each in declared}
-        site_wide = {each.signal for each in declared}
-        for url, page in usage.pages.items():
-            if not page.problem:
-                own = (signal for signal in page.signals if signal not in site_wide)
-                yield f"{snapshot.purpose} {url}", {_meaning(signal): signal.citation for signal in own}
+        yield origin, _said_in_robots(Excerpt(origin, lines))
+    if snapshot.usage and not snapshot.usage.unread:
+        yield from _usage_statements(snapshot.usage, snapshot.purpose)
     terms = snapshot.terms
     if terms and terms.state != "not read":
         unread = sorted(document.url for document in terms.documents if document.problem)
-        sentences = [*terms.clauses, *terms.unsure]
+        clauses = [*terms.clauses, *terms.unsure]
         # Two readings of the terms are comparable only if the same documents were missing from both.
-        yield f"terms-{unread}", {each.quote: Citation(each.url, quote=each.quote) for each in sentences}
-        yield "quota", {quota.seconds: quota.citation for quota in [snapshot.quota] if quota}
+        yield f"terms-{unread}", {clause.quote: Citation(clause.url, quote=clause.quote) for clause in clauses}
+        quota: _Said = {}
+        if snapshot.quota:
+            quota[snapshot.quota.seconds] = snapshot.quota.citation
+        yield "quota", quota
+
+
+def _said_in_robots(excerpt: Excerpt) -> _Said:
+    said: _Said = {}
+    for meaning, (_, rule) in rules_by_meaning(excerpt.robots).items():
+        said[meaning] = excerpt.cite(rule.line or 0)
+    for window, record in excerpt.robots.visit_times("*"):
+        said[window] = excerpt.cite(record.line)
+    stated_delay = excerpt.robots.stated_delay("*")
+    if stated_delay:
+        seconds, record = stated_delay
+        said[seconds] = excerpt.cite(record.line)
+    return said
+
+
+def _usage_statements(usage: UsageSeen, purpose: Purpose) -> Iterator[tuple[str, _Said]]:
+    """First what the site-wide files declare, then what each page adds."""
+    in_files: _Said = {}
+    site_wide = set()
+    for file in usage.files:
+        for declared in file:
+            in_files[declared.path, _meaning(declared.signal)] = declared.signal.citation
+            site_wide.add(declared.signal)
+    yield purpose, in_files
+    for url, page in usage.pages.items():
+        if not page.problem:
+            own = [signal for signal in page.signals if signal not in site_wide]
+            yield f"{purpose} {url}", {_meaning(signal): signal.citation for signal in own}
 
 
 def _meaning(signal: Signal) -> tuple[str, str, str]:

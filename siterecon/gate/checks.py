@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -10,6 +11,8 @@ from siterecon.model.finding import Outcome, Severity
 from siterecon.model.gate import NO_SITE, Basis, Check, Status
 
 MAX_CITATIONS = 20  # in one merged check
+
+T = TypeVar("T")
 
 
 def check_of(site: str, located: Located, basis: Basis = Basis.POLICY, spider: str | None = None) -> Check:
@@ -40,14 +43,15 @@ def merged(checks: Iterable[Check]) -> list[Check]:
     for check in checks:
         by_cause[_cause(check)].append(check)
     order = list(Status)
-    return sorted(map(_as_one, by_cause.values()), key=lambda check: order.index(check.status))
+    one_for_each = [_as_one(group) for group in by_cause.values()]
+    return sorted(one_for_each, key=lambda check: order.index(check.status))
 
 
 def _cause(check: Check) -> Hashable:
-    """One line of ours, and for requests one line of the site's too."""
+    """Equal for checks that point at one line of the user's and, for requests, at the same lines of the site's."""
     finding = check.finding
     if check.requests:
-        sites_words = tuple((each.line, each.quote) for each in finding.citations if each.quote)
+        sites_words = tuple((cited.line, cited.quote) for cited in finding.citations if cited.quote)
         return check.status, finding.id, check.at, check.waiver, check.site, finding.advice, sites_words
     return check.status, finding.id, check.at, check.waiver, finding.summary
 
@@ -56,14 +60,18 @@ def _as_one(checks: list[Check]) -> Check:
     first = checks[0]
     if len(checks) == 1:
         return first
-    sites = list(dict.fromkeys(check.site for check in checks if check.site))
-    citations = list(dict.fromkeys(cited for check in checks for cited in check.finding.citations))
-    is_on_one_site = all(check.site == first.site for check in checks)
-    return replace(
+    citations = _distinct(cited for check in checks for cited in check.finding.citations)
+    one = replace(
         first,
-        site=first.site if is_on_one_site else NO_SITE,
-        sites=[] if is_on_one_site else sites,
         finding=replace(first.finding, citations=citations[:MAX_CITATIONS]),
-        spiders=list(dict.fromkeys(name for check in checks for name in check.spiders)),
-        requests=list(dict.fromkeys(url for check in checks for url in check.requests)),
+        spiders=_distinct(name for check in checks for name in check.spiders),
+        requests=_distinct(url for check in checks for url in check.requests),
     )
+    sites = _distinct(check.site for check in checks)
+    if len(sites) == 1:
+        return one
+    return replace(one, site=NO_SITE, sites=[site for site in sites if site])
+
+
+def _distinct(values: Iterable[T]) -> list[T]:
+    return list(dict.fromkeys(values))

@@ -49,7 +49,7 @@ def read_robots(client: Client, snapshot: Snapshot, urls: list[str]) -> None:
 def read_the_rest(client: Client, snapshot: Snapshot, site: SitePolicy, renderer: "Renderer | None") -> None:
     now = client.clock.now()
     requests = [url for url in site.requests if url not in site.left_unread]
-    harmless = [url for url in requests if not refusal_as_action(url)]  # a start URL is exempt from that rule
+    harmless = [url for url in requests if not refusal_as_action(url)]  # the client would request a start URL that acts
     open_urls = [url for url in [site.url, *harmless] if client.permission(url).refusal(url, now) is None]
     start = next(iter(open_urls), site.url)  # a site that closes its home page links to its terms elsewhere too
     probe = Probe(client, start, renderer=renderer)
@@ -68,21 +68,31 @@ def read_the_rest(client: Client, snapshot: Snapshot, site: SitePolicy, renderer
     elif probe.origin != origin_of(start):
         snapshot.moved_to = probe.origin
         read_robots(client, snapshot, [probe.start_url])
-    reply = probe.entry.final
     urls = list(dict.fromkeys([start, *requests]))
     if site.purpose is Purpose.GENERAL:
-        snapshot.usage = UsageSeen(pages={url: _answer(probe, url)[0] for url in urls if probe.allowed(url)})
+        snapshot.usage = _answers_only(probe, urls)
     else:
         snapshot.usage = _usage(probe, urls)
-    # An API's host has no page that could link to terms.
-    no_page = reply is not None and probe.home is None and (reply.ok or reply.status in (404, 410))
-    snapshot.terms = terms.robots_comments_only(probe) if no_page else terms.analyze(probe).section
+    if _has_no_start_page(probe):
+        snapshot.terms = terms.robots_comments_only(probe)
+    else:
+        snapshot.terms = terms.analyze(probe).section
     snapshot.quota = _quota([reply for reply in probe.replies.values() if same_site(reply.url, start)])
+
+
+def _has_no_start_page(probe: Probe) -> bool:
+    """As on an API's host, which answers, but has no page that could link to terms."""
+    reply = probe.entry.final
+    if reply is None or probe.home is not None:
+        return False
+    return reply.ok or reply.status in (404, 410)
 
 
 def audit_score(url: str, options: AuditOptions, network: Network) -> int | None:
     plan = conclude(observe_site(url, options, network)).plan
-    return None if plan.decision is Decision.UNKNOWN else plan.score
+    if plan.decision is Decision.UNKNOWN:
+        return None
+    return plan.score
 
 
 def _quota(replies: list[Exchange]) -> PaceLimit | None:
@@ -95,6 +105,15 @@ def _quota(replies: list[Exchange]) -> PaceLimit | None:
                 citation = Citation(origin_of(reply.url) + "/", heading=heading)
                 limits.append(PaceLimit(quota.window_seconds / quota.limit, citation))
     return max(limits, key=lambda limit: limit.seconds, default=None)
+
+
+def _answers_only(probe: Probe, urls: list[str]) -> UsageSeen:
+    """With no purpose no signal matters, but a redirect or a challenge still does."""
+    pages = {}
+    for url in urls:
+        if probe.allowed(url):
+            pages[url], _ = _answer(probe, url)
+    return UsageSeen(pages=pages)
 
 
 def _usage(probe: Probe, urls: list[str]) -> UsageSeen:
@@ -112,7 +131,7 @@ def _usage(probe: Probe, urls: list[str]) -> UsageSeen:
             pages[url] = PageSeen(signals=limiting(before.signals), problem=problem, is_closed_to_us=True)
     files = [reading.declarations.get(probe.purpose, []) for reading in permission.readings]
     return UsageSeen(
-        files=[[Declared(each.path, each.rank, each.signal) for each in file] for file in files if file],
+        files=[[Declared(said.path, said.rank, said.signal) for said in file] for file in files if file],
         pages=pages,
         unread=permission.unread,
         closed=permission.closed_files,
@@ -136,10 +155,13 @@ def _answer(probe: Probe, url: str) -> tuple[PageSeen, Exchange | None]:
     if fetch.hops and fetch.refusal and fetch.refusal.reason == "robots":
         problem = msg("it leads to {url}, which is closed", url=fetch.refusal.url)
         return PageSeen(leads_to=fetch.refusal.url, problem=problem), None
-    refusal = refusal_in(reply) if reply else None
+    if reply is None:
+        return PageSeen(problem=fetch.problem), None
+    refusal = refusal_in(reply)
     if refusal:
         return PageSeen(refusal=refusal, problem=msg("it {refusal}", refusal=refusal)), None
-    if reply and reply.ok:
+    if reply.ok:
         return PageSeen(), reply
-    is_absent = reply and reply.status in (400, 404, 405, 410)  # a path that is only an example need not exist
-    return PageSeen(problem=None if is_absent else fetch.problem), None
+    if reply.status in (400, 404, 405, 410):  # a path that is only an example need not exist
+        return PageSeen(), None
+    return PageSeen(problem=fetch.problem), None

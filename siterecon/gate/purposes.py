@@ -41,19 +41,20 @@ def judge_purpose(
         return
 
     urls = [url for url in site.requests if not settled(url)]
-    marks_pages = any(page.signals != _site_wide(permission, url) for url, page in usage.pages.items())
+    pages_may_differ = not usage.pages or _has_signals_on_pages(usage, permission)
     found = []
     unseen = []
     for url in urls:
         page = usage.pages.get(url)
-        limit = limited_by(url, purpose, page.signals if page else _site_wide(permission, url))
+        signals = page.signals if page else _site_wide(permission, url)
+        limit = limited_by(url, purpose, signals)
         if limit:
             found.append(Located(limit, site.requests[url], url))
         if limit and limit.id == PURPOSE_PERMITTED.id:
             continue
         if page and page.problem:
             found.append(Located(_unreadable(url, purpose, page), site.requests[url], url))
-        elif page is None and (marks_pages or not usage.pages):
+        elif page is None and pages_may_differ:
             found.append(Located(_unread(url), site.requests[url], url))
         elif page is None:
             unseen.append(url)
@@ -63,9 +64,15 @@ def judge_purpose(
     yield from found
     if unseen:
         yield Located(_only_site_wide(unseen, usage), site.requests[unseen[0]])
-    if site.requests and not any(each.finding.id == PURPOSE_PERMITTED.id for each in found):
+    answered = {located.finding.id for located in found}
+    if site.requests and PURPOSE_PERMITTED.id not in answered:
         summary = msg("No reservation of {purpose} stands against these paths.", purpose=purpose)
         yield Located(PURPOSE_PERMITTED.passed(summary), at)
+
+
+def _has_signals_on_pages(usage: UsageSeen, permission: Permission) -> bool:
+    pages = usage.pages.items()
+    return any(page.signals != _site_wide(permission, url) for url, page in pages)
 
 
 def _site_wide(permission: Permission, url: str) -> list[Signal]:

@@ -179,7 +179,7 @@ WAIVABLE_IF_UNKNOWN = (
 # These say that the gate could not look, or that its own files are out of date. Accepting one would blind it.
 _ABOUT_THE_GATE = (robots.REACHABLE, BASELINE_COVERS, UNCHANGED, WAIVER_IN_FORCE, RUN_OBSERVED, RUN_ISOLATED)
 NEVER_ACCEPTED = {rule.id for rule in (*_ABOUT_THE_GATE, robots.MAY_BE_CONTACTED)}
-# The requests that these name are only examples.
+# The requests that these findings name are only examples, so an accepted one is not tied to a path.
 ABOUT_A_WHOLE_RUN = {rule.id for rule in (KEEPS_PACE, KEEPS_HOURS, RUN_NAMES_AGENT, RUN_SITE_DECLARED)}
 
 RULES = {

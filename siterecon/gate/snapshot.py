@@ -5,6 +5,7 @@ from datetime import date
 from typing import Annotated
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from siterecon.auditor.analyzers.robots.report import rule_lines
 from siterecon.formats.robots import Robots
@@ -31,7 +32,8 @@ class Excerpt:
 
     def cite(self, line: int) -> Citation:
         """From a line of the excerpt to the site's own."""
-        return Citation(self._url, self._numbers[line - 2], self.texts[line - 2])
+        index = line - 2  # lines count from 1, and the first is the User-agent line that was put in front
+        return Citation(self._url, self._numbers[index], self.texts[index])
 
 
 def excerpt_lines(robots: Robots, agent: str) -> list[str]:
@@ -83,9 +85,13 @@ class Snapshot(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=T
     score: int | None = None
 
     def page(self, url: str) -> PageSeen | None:
-        return self.usage.pages.get(url) if self.usage else None
+        if self.usage is None:
+            return None
+        return self.usage.pages.get(url)
 
     def permission(self, excerpt: Excerpt, purpose: Purpose, grants: tuple[Grant, ...]) -> Permission:
         """For one of its origins."""
-        files = self.usage.files if self.usage and purpose is self.purpose else []
-        return Permission(excerpt.rules, ("*",), purpose, grants, declared=tuple(map(tuple, files)))
+        permission = Permission(excerpt.rules, ("*",), purpose, grants)
+        if self.usage is None or purpose is not self.purpose:
+            return permission
+        return replace(permission, declared=tuple(tuple(file) for file in self.usage.files))

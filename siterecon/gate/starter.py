@@ -15,6 +15,7 @@ from siterecon.model.errors import InputError
 from siterecon.model.messages import msg
 
 _MAX_NAMED_SPIDERS = 3
+_EXAMPLE_AGENT = "acmebot"
 
 _TOP = """\
 # What our scrapers do. `siterecon gate` checks it against what each site says.
@@ -64,13 +65,14 @@ def write_starter(path: Path, choice: ProjectChoice | None = None) -> None:
         raise InputError(msg("--init does not edit pyproject.toml. Run it alone, then move the tables there."))
     if path.exists():
         raise InputError(msg("{path} exists already. Edit it, or name a new file with --policy.", path=path))
-    text = _TOP.format(agent="acmebot") + _EXAMPLE_SITE
+    agent, sites = _EXAMPLE_AGENT, _EXAMPLE_SITE
     if choice:
         project = read_project(choice)
-        text = _TOP.format(agent=_agent_of(project)) + (_site_tables(project) or _EXAMPLE_SITE)
+        agent = _agent_of(project)
+        sites = _site_tables(project) or _EXAMPLE_SITE
     try:
         with path.open("x", encoding="utf-8") as file:
-            file.write(text + _END)
+            file.write(_TOP.format(agent=agent) + sites + _END)
     except OSError as error:
         raise InputError(
             msg("{path} cannot be written: {why}. Name another file with --policy.", path=path, why=error.strerror)
@@ -84,9 +86,11 @@ def _agent_of(project: Project) -> str:
         if spider.settings and spider.starts:
             claimed = claimed_names(spider.settings.robots_agent or spider.starts[0].user_agent)
             names.update(claimed[:1])
-    candidates = [name for name, _ in names.most_common()] + list(claimed_names(project.outline.bot_name))
-    own_names = [name for name in candidates if name != "Scrapy" and not is_well_known(name)]
-    return own_names[0] if own_names else "acmebot"
+    commonest_first = [name for name, _ in names.most_common()]
+    for name in (*commonest_first, *claimed_names(project.outline.bot_name)):
+        if name != "Scrapy" and not is_well_known(name):
+            return name
+    return _EXAMPLE_AGENT
 
 
 def _site_tables(project: Project) -> str:
@@ -99,6 +103,7 @@ def _site_tables(project: Project) -> str:
             spiders.setdefault(key, []).append(spider.name)
     tables = []
     for key in sorted(origins):
-        names = json.dumps(listed_text(spiders[key], _MAX_NAMED_SPIDERS))[1:-1]  # escaped, to stay on its line
-        tables.append(f"[[site]]\nurl = {json.dumps(origins[key])}  # {names}\n\n")
+        names = listed_text(spiders[key], _MAX_NAMED_SPIDERS)
+        comment = json.dumps(names)[1:-1]  # escaped, to stay on its line
+        tables.append(f"[[site]]\nurl = {json.dumps(origins[key])}  # {comment}\n\n")
     return "".join(tables)

@@ -65,7 +65,7 @@ def watch(command: Sequence[str], policy: Policy, clients: Clients, max_requests
         stop=witness.has_seen_enough,
         stdout=_STANDARD_ERROR,
     )
-    seen = sorted(witness.seen, key=lambda each: each.record.arrived_at)
+    seen = sorted(witness.seen, key=lambda request: request.record.arrived_at)
     return Watched(seen, ended, was_cut_short=ended.was_stopped or witness.has_turned_away)
 
 
@@ -77,7 +77,7 @@ def _read_rules(site: SitePolicy, clients: Clients) -> None:
 
 
 def _sit_out_delay(site: SitePolicy, clients: Clients) -> None:
-    """A first request that the proxy held would space out the second, and so on, with no merit of the scraper's."""
+    """If the proxy had to hold the scraper's first request, all later ones would look spaced out, however hasty."""
     client = clients.for_url(site.url)
     seconds = client.pacers.for_url(site.url).seconds_until_turn(client.limits.pace)
     if 0 < seconds <= client.limits.patience_seconds:

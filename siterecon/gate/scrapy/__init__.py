@@ -1,1 +1,1 @@
-"""Reads a Scrapy project from its source, without importing or running any of it."""
+"""Judges a Scrapy project by what Scrapy says of its spiders, in a process that has no network."""

@@ -59,4 +59,5 @@ class Spider(Struct, frozen=True, tag=True):
     middleware_failure: Failure | None = None
 
     def may_follow_links_to(self, host: str) -> bool:
-        return any(f".{host}".endswith("." + domain.removeprefix("www.")) for domain in self.domains)
+        suffixes = tuple("." + domain.removeprefix("www.") for domain in self.domains)
+        return f".{host}".endswith(suffixes)

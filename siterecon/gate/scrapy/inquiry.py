@@ -121,7 +121,12 @@ def _failure(error: BaseException) -> dict[str, Any]:
     return {"error": text, "frames": own_frames}
 
 
-def _is_in_project(file: str | None) -> bool:
+def _file_of(module: str) -> str:
+    """Empty for a module that has none."""
+    return getattr(sys.modules.get(module), "__file__", None) or ""
+
+
+def _is_in_project(file: str) -> bool:
     if not file or "site-packages" in file or file == __file__:
         return False
     return file.startswith(str(Path.cwd()) + os.sep)
@@ -136,8 +141,9 @@ def _project_settings() -> tuple[Any, list[str]]:
     module = os.environ.get("SCRAPY_SETTINGS_MODULE")
     if not module:
         raise LookupError("scrapy.cfg has no `default = ...` under [settings]")
-    imported = [getattr(sys.modules[name], "__file__", None) for name in sorted(set(sys.modules) - before)]
-    files = [str(sys.modules[module].__file__), *(file for file in imported if file and _is_in_project(file))]
+    imported = sorted(set(sys.modules) - before)
+    own_files = [file for file in map(_file_of, imported) if _is_in_project(file)]
+    files = [_file_of(module), *own_files]
     # Extensions write feeds, open ports and send mail. None of them decides what is requested.
     unused: dict[str, Any] = {"EXTENSIONS": {}, "EXTENSIONS_BASE": {}}
     reactor = {"TWISTED_REACTOR": _REACTOR, "TWISTED_REACTOR_ENABLED": True, "ASYNCIO_EVENT_LOOP": None}
@@ -166,15 +172,15 @@ def _spider_classes(settings: Any) -> tuple[dict[str, Any], list[dict[str, Any]]
         except _FAILURES as error:
             broken.append({**_failure(error), "module": name})
             continue
-        classes.update({each.name: each for each in iter_spider_classes(module)})
+        classes.update({spider.name: spider for spider in iter_spider_classes(module)})
         waiting += [found.name for found in pkgutil.iter_modules(getattr(module, "__path__", []), name + ".")]
     return classes, broken or [{**loader_failure, "module": str(settings["SPIDER_LOADER_CLASS"])}]
 
 
 def _lineage(found: type) -> list[tuple[str, str]]:
     """The file and name of the class, and of each of its bases that the project defines."""
-    files = [(getattr(sys.modules.get(each.__module__), "__file__", None), each.__name__) for each in found.__mro__]
-    return [(file, name) for file, name in files if file and _is_in_project(file)]
+    files = [(_file_of(base.__module__), base.__name__) for base in found.__mro__]
+    return [(file, name) for file, name in files if _is_in_project(file)]
 
 
 async def _ask(spider_class: Any, project_settings: Any, facts: dict[str, Any]) -> None:
@@ -219,8 +225,6 @@ def _domains(spider: Any) -> list[str]:
 
 
 def _effective_settings(crawler: Any, spider: Any) -> dict[str, Any]:
-    from scrapy.settings import SETTINGS_PRIORITIES
-
     settings = crawler.settings
     numbers = {name: settings.getfloat(name) for name in _NUMBERS}
     if not hasattr(crawler, "_apply_deprecated_spider_attr"):  # in an older Scrapy these outrank every setting
@@ -229,7 +233,10 @@ def _effective_settings(crawler: Any, spider: Any) -> dict[str, Any]:
             ("max_concurrent_requests", "CONCURRENT_REQUESTS_PER_DOMAIN"),
         ):
             numbers[name] = float(getattr(spider, attribute, numbers[name]))
-    enabled = {f"{base.__module__}.{base.__name__}" for each in _middlewares(settings) for base in inspect.getmro(each)}
+    enabled: set[str] = set()  # with their bases, since a subclass does the same job
+    for middleware in _middlewares(settings):
+        enabled.update(f"{base.__module__}.{base.__name__}" for base in inspect.getmro(middleware))
+    slots = settings.getdict("DOWNLOAD_SLOTS")
     jitter = _jitter(settings)
     return {
         "numbers": {name: str(value) for name, value in numbers.items()},  # JSON has no way to write infinity
@@ -239,11 +246,16 @@ def _effective_settings(crawler: Any, spider: Any) -> dict[str, Any]:
         "robots_agent": _text(settings["ROBOTSTXT_USER_AGENT"]),
         "is_throttled": settings.getbool("AUTOTHROTTLE_ENABLED"),
         "jitter": jitter,
-        "slots": {str(name): _slot(slot, jitter) for name, slot in settings.getdict("DOWNLOAD_SLOTS").items()},
-        "set_by_spider": [
-            name for name in _LOCATED if (settings.getpriority(name) or 0) >= SETTINGS_PRIORITIES["spider"]
-        ],
+        "slots": {str(name): _slot(slot, jitter) for name, slot in slots.items()},
+        "set_by_spider": [name for name in _LOCATED if _is_set_by_spider(settings, name)],
     }
+
+
+def _is_set_by_spider(settings: Any, name: str) -> bool:
+    from scrapy.settings import SETTINGS_PRIORITIES
+
+    priority: int = settings.getpriority(name) or 0
+    return priority >= SETTINGS_PRIORITIES["spider"]
 
 
 def _knows_jitter() -> bool:
@@ -311,9 +323,9 @@ async def _prepare(request: Any, spider: Any, middlewares: list[Any]) -> None:
     from twisted.internet.defer import Deferred
 
     for middleware in middlewares:
-        takes_spider = inspect.signature(middleware.process_request).parameters.get("spider")
-        is_optional = takes_spider is not None and takes_spider.default is not inspect.Parameter.empty
-        if is_optional or len(inspect.signature(middleware.process_request).parameters) == 1:
+        parameters = inspect.signature(middleware.process_request).parameters
+        is_optional = "spider" in parameters and parameters["spider"].default is not inspect.Parameter.empty
+        if is_optional or len(parameters) == 1:  # a newer Scrapy passes no spider
             result = middleware.process_request(request)
         else:
             result = middleware.process_request(request, spider)
@@ -341,7 +353,9 @@ def _text(value: object) -> str:
 
 if __name__ == "__main__":
     # Python put this file's folder first, where its modules would hide the project's.
-    sys.path = [str(Path.cwd()), *(entry for entry in sys.path if entry != str(Path(__file__).resolve().parent))]
+    own_folder = str(Path(__file__).resolve().parent)
+    sys.path = [entry for entry in sys.path if entry != own_folder]
+    sys.path.insert(0, str(Path.cwd()))
     with Path(sys.argv[1]).open("w", encoding="utf-8") as output:
         main(output, sys.argv[2:])
     os._exit(0)  # a thread that the project started must not keep the gate waiting

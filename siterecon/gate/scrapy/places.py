@@ -26,7 +26,9 @@ class Places:
         self._sources: dict[str, _Source] = {}
 
     def of_setting(self, name: str, spider: Spider) -> Place:
-        own = self.in_spider(spider, _ATTRIBUTES.get(name, name)) if name in _ATTRIBUTES else None
+        own = None
+        if name in _ATTRIBUTES:
+            own = self.in_spider(spider, _ATTRIBUTES[name])
         if spider.settings and name in spider.settings.set_by_spider:
             own = self.in_spider(spider, name, "custom_settings") or own or self.of_spider(spider)
         return own or self._in_settings(name)
@@ -38,7 +40,9 @@ class Places:
         if failure.frames:
             file, line = failure.frames[-1]
             return Place(self._source(file).shown, line)
-        return self.of_spider(spider) if spider else self._in_settings("SPIDER_MODULES")
+        if spider:
+            return self.of_spider(spider)
+        return self._in_settings("SPIDER_MODULES")
 
     def of_spider(self, spider: Spider) -> Place:
         return self.in_spider(spider, "name") or self._in_settings("SPIDER_MODULES")

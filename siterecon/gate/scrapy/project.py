@@ -68,7 +68,7 @@ def read_project(choice: ProjectChoice) -> Project:
     if not isinstance(outline, Outline):
         raise _unloadable(choice, python, outline)
     _check_choice(choice, outline)
-    answered = {each.name: each for each in answers if isinstance(each, Spider)}
+    answered = {answer.name: answer for answer in answers if isinstance(answer, Spider)}
     silence = Failure(msg("the project's Python ended before it answered"))
     spiders = [answered.get(name) or Spider(name, failure=silence) for name in outline.spiders]
     return Project(outline, [_with_web_starts(spider) for spider in spiders], is_whole=not choice.spiders)
@@ -105,11 +105,15 @@ def _ask(python: str, choice: ProjectChoice) -> list[Outline | Spider | Failure]
         _run(command, choice.folder, environment, printed)
         whole_lines = answers.read_bytes().rpartition(b"\n")[0]
         printed.seek(0)
-        last_words = printed.read()[-300:].decode(errors="replace").strip()
+        output = printed.read()
     try:
-        return _DECODER.decode_lines(whole_lines) or [Failure(last_words or msg("it ended without an answer"))]
+        told = _DECODER.decode_lines(whole_lines)
     except msgspec.DecodeError as error:
         return [Failure(str(error))]
+    if told:
+        return told
+    last_words = output[-300:].decode(errors="replace").strip()
+    return [Failure(last_words or msg("it ended without an answer"))]
 
 
 def _run(command: list[str], folder: Path, environment: dict[str, str], printed: IO[bytes]) -> None:
@@ -125,7 +129,10 @@ def _run(command: list[str], folder: Path, environment: dict[str, str], printed:
 
 def _unloadable(choice: ProjectChoice, python: str, failure: Spider | Failure) -> InputError:
     assert isinstance(failure, Failure)  # no spider comes before the outline
-    where = "{}:{}".format(*failure.frames[-1]) if failure.frames else choice.folder
+    where = str(choice.folder)
+    if failure.frames:
+        file, line = failure.frames[-1]
+        where = f"{file}:{line}"
     return InputError(
         msg(
             "{where}: {python} cannot load the Scrapy project: {error}. Correct that, "

@@ -43,7 +43,9 @@ def basis_text(report: GateReport) -> str:
 def site_label(check: Check) -> str:
     if check.site:
         return check.site
-    return msg("Several sites") if check.sites else msg("No particular site")
+    if check.sites:
+        return msg("Several sites")
+    return msg("No particular site")
 
 
 def details(check: Check, worded: Callable[[str], str] = str) -> list[str]:
