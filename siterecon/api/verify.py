@@ -53,13 +53,15 @@ def verify(
     for path in map(Path, paths):
         _check_is_traffic(path)
     selection = Selection(origin_of(url) if url else "", loaded.agent, listed(clients))
-    rulebook = _rulebook(_saved(robots) if robots else None, site, loaded, network or Network())
+    saved = _saved(robots) if robots else None
+    sources = _Sources(saved, site, loaded, network or Network())
+    rulebook = Rulebook(sources.rules_for, sources.files_for, sources.purpose_of, sources.has_purposes())
     return verify_files(map(os.path.normpath, paths), rulebook, selection, visitor, limit, pages_only)
 
 
 def _check_is_traffic(path: Path) -> None:
-    is_signed = is_signature(path) or (path.is_dir() and signature_of(path).is_file())
-    if is_signed:
+    is_signed_folder = path.is_dir() and signature_of(path).is_file()
+    if is_signed_folder or is_signature(path):
         raise InputError(
             msg(
                 "To check the signature of {path}, name the signer's public key with --key FILE or --key URL. "
@@ -71,36 +73,54 @@ def _check_is_traffic(path: Path) -> None:
 
 def _saved(path: PathLike) -> SiteRules:
     rules = saved_robots(path)
-    records = rules.robots.all_records
-    if records and not any(record.field in ("user-agent", "sitemap", "crawl-delay") for record in records):
+    fields = {record.field for record in rules.robots.all_records}
+    if fields and fields.isdisjoint({"user-agent", "sitemap", "crawl-delay"}):
         raise InputError(
             msg("{path} is not a robots.txt: it has no User-agent line. Check that it is the right file.", path=path)
         )
     return rules
 
 
-def _rulebook(saved: SiteRules | None, site: str | None, options: VisitOptions, network: Network) -> Rulebook:
-    purpose = options.visitor(site and site_url(site)).purpose
-    has_purpose = purpose is not Purpose.GENERAL
+class _Sources:
+    """What stands in where the files hold no rules: a saved robots.txt, or else what the site says today."""
 
-    @cache
-    def today(origin: str) -> Permission | None:
-        if site is None or (origin and not same_site(origin + "/", site_url(site))):
+    def __init__(self, saved: SiteRules | None, site: str | None, options: VisitOptions, network: Network) -> None:
+        self._saved = saved
+        self._site = site
+        self._options = options
+        self._network = network
+        self._purpose = options.visitor(site and site_url(site)).purpose
+        self._today = cache(self._ask_site)
+
+    def has_purposes(self) -> bool:
+        of_sites = {self._options.visitor(table.url).purpose for table in self._options.settings.sites}
+        return {self._purpose, *of_sites} != {Purpose.GENERAL}
+
+    def purpose_of(self, origin: str) -> Purpose:
+        if not origin:
+            return self._purpose
+        return self._options.visitor(origin + "/").purpose
+
+    def rules_for(self, origin: str) -> SiteRules | None:
+        if self._saved:
+            return self._saved
+        permission = self._today(origin)
+        return permission.rules if permission else None
+
+    def files_for(self, origin: str) -> SignalFiles | None:
+        if self._purpose is Purpose.GENERAL:
             return None
-        with visiting(site, options, network) as client:
-            url = origin + "/" if origin else find_start(client, site)
-            return client.whole_permission(url) if has_purpose else client.permission(url)
-
-    def rules_for(origin: str) -> SiteRules | None:
-        permission = None if saved else today(origin)
-        return permission.rules if permission else saved
-
-    def files_for(origin: str) -> SignalFiles | None:
-        permission = today(origin) if has_purpose else None
+        permission = self._today(origin)
         return permission.files if permission else None
 
-    def purpose_of(origin: str) -> Purpose:
-        return options.visitor(origin + "/").purpose if origin else purpose
-
-    purposes = {purpose, *(options.visitor(table.url).purpose for table in options.settings.sites)}
-    return Rulebook(rules_for, files_for, purpose_of, has_purposes=purposes != {Purpose.GENERAL})
+    def _ask_site(self, origin: str) -> Permission | None:
+        """Only the site that the user named is asked."""
+        if self._site is None:
+            return None
+        if origin and not same_site(f"{origin}/", site_url(self._site)):
+            return None
+        with visiting(self._site, self._options, self._network) as client:
+            url = f"{origin}/" if origin else find_start(client, self._site)
+            if self._purpose is Purpose.GENERAL:
+                return client.permission(url)
+            return client.whole_permission(url)

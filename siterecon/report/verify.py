@@ -43,9 +43,9 @@ def verification_view(result: Verification) -> RenderableType:
         plain(msg("Rules for {origin}: {source}", origin=origin, source=source), "dim")
         for origin, source in islice(result.rules.items(), _SHOWN)
     ]
-    return Page(
-        Group(*parts, plain(result.outcome.upper(), OUTCOME_STYLES[result.outcome]) + plain(f" {_tally(result)}"))
-    )
+    outcome = plain(result.outcome.upper(), OUTCOME_STYLES[result.outcome])
+    parts.append(outcome + plain(f" {_tally(result)}"))
+    return Page(Group(*parts))
 
 
 def _tally(result: Verification) -> str:

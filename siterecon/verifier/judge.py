@@ -91,7 +91,9 @@ class Judge:
 
     def _is_never_contacted(self, visit: Visit) -> bool:
         origin = visit.origin or self._selection.origin
-        refusal = never_contact_refusal(self._visitor.never_contact, f"{origin}/") if origin else None
+        if not origin:
+            return False
+        refusal = never_contact_refusal(self._visitor.never_contact, f"{origin}/")
         if refusal:
             self._breach("never-contact", visit, refusal.detail)
         return refusal is not None
@@ -101,7 +103,8 @@ class Judge:
         robots = site.rules.robots
         if user_agent is None and set(robots.agents) - {"*"}:
             return None
-        agents = tuple(name for name in claimed_names(user_agent or "") if robots.names(name))
+        claimed = claimed_names(user_agent or "")
+        agents = tuple(name for name in claimed if robots.names(name))
         return Permission(site.rules, agents or ("*",), site.purpose, self._visitor.grants, site.files)
 
     def _check_rules(self, visit: Visit, permission: Permission) -> None:
@@ -111,8 +114,15 @@ class Judge:
             self._breach("robots" if refusal.reason == "robots" else "robots-unknown", visit, refusal.detail)
         elif permission.purpose is not Purpose.GENERAL and visit.target not in WELL_KNOWN_FILES:
             self._check_use(visit, permission, url)
-        refusal = permission.outside_hours(url, visit.at) if permission.visit_times else None
-        if refusal and (refusal.until or math.inf) - visit.at >= visit.resolution_seconds:
+        if permission.visit_times:
+            self._check_hours(visit, permission, url)
+
+    def _check_hours(self, visit: Visit, permission: Permission, url: str) -> None:
+        refusal = permission.outside_hours(url, visit.at)
+        if refusal is None:
+            return
+        opens_at = refusal.until or math.inf
+        if opens_at - visit.at >= visit.resolution_seconds:
             self._breach("visit-time", visit, refusal.detail)
 
     def _check_use(self, visit: Visit, permission: Permission, url: str) -> None:
@@ -121,33 +131,24 @@ class Judge:
         statement = permission.reservation(url, visit.at)
         if statement and statement.final and not statement.is_presumed:
             self._breach("reserved", visit, statement.words)
-        elif (permission.files is None or permission.unread) and not permission.is_use_granted(url, visit.at):
+            return
+        lacks_files = permission.files is None or permission.unread
+        if lacks_files and not permission.is_use_granted(url, visit.at):
             self.unchecked_purposes += 1
 
     def _check_delay(self, visit: Visit, track: _Track, delay: float, line: Record) -> None:
         """Places each request as early as its time and the delay allow. One that then no longer fits is a breach."""
         at = visit.at
-        due = track.earliest + delay
-        if due > at + visit.resolution_seconds - _ROUNDING_SECONDS:
-            gap = at - track.last_at
-            seen = msg("{gap:.3g} s after the one before", gap=gap)
-            if gap + visit.resolution_seconds - _ROUNDING_SECONDS >= delay:
-                seen = msg("one more than fits into these seconds")
-            self._breach(
-                "delay",
-                visit,
-                msg(
-                    "{seen}; robots.txt line {line} asks for {delay:g} s ({text})",
-                    seen=seen,
-                    line=line.line,
-                    delay=delay,
-                    text=line.text,
-                ),
-            )
-            due = track.earliest
-        track.earliest = max(at, due)
+        earliest = track.earliest + delay
+        if earliest > at + visit.resolution_seconds - _ROUNDING_SECONDS:
+            self._breach("delay", visit, _haste_text(visit, at - track.last_at, delay, line))
+            earliest = track.earliest
+        if earliest < at:  # this runs for each line of a log, and `max` is slower
+            earliest = at
+        track.earliest = earliest
         track.last_at = at
-        track.forget_at = max(track.forget_at, track.earliest + delay)
+        if track.forget_at < earliest + delay:
+            track.forget_at = earliest + delay
 
     def _check_wait(self, visit: Visit, track: _Track) -> None:
         hold = track.hold
@@ -167,7 +168,7 @@ class Judge:
         new = visit.hold
         if new:
             if track.hold and new.stated is not None:  # the earlier reply was known first, and the later end holds
-                longer = new if new.until > track.hold.until else track.hold
+                longer = max(track.hold, new, key=lambda hold: hold.until)
                 new = Hold(min(new.known_at, track.hold.known_at), longer.until, longer.stated)
             track.hold = new
             track.held_target = visit.target
@@ -183,16 +184,35 @@ class Judge:
     def _breach(self, kind: BreachKind, visit: Visit, detail: str) -> None:
         self.counts[kind] += 1
         name = self._selection.name(visit.address, visit.user_agent)
-        self.clients[name if name in self.clients or len(self.clients) < MAX_NAMED_CLIENTS else "others"] += 1
+        is_named = name in self.clients or len(self.clients) < MAX_NAMED_CLIENTS
+        self.clients[name if is_named else "others"] += 1
         if self.counts[kind] <= self._limit:
-            precision = "seconds" if visit.resolution_seconds >= 1 else "milliseconds"
             breach = Breach(
                 kind=kind,
                 file=self._files[visit.file].name,
                 number=visit.number,
-                time=datetime.fromtimestamp(visit.at, UTC).isoformat(timespec=precision).replace("+00:00", "Z"),
+                time=_time_text(visit),
                 client=name,
                 url=(visit.origin or self._selection.origin) + visit.target,
                 detail=detail,
             )
             self.breaches.append(breach)
+
+
+def _haste_text(visit: Visit, gap: float, delay: float, line: Record) -> str:
+    if gap + visit.resolution_seconds - _ROUNDING_SECONDS >= delay:  # this gap alone would be excused
+        seen = msg("one more than fits into these seconds")
+    else:
+        seen = msg("{gap:.3g} s after the one before", gap=gap)
+    return msg(
+        "{seen}; robots.txt line {line} asks for {delay:g} s ({text})",
+        seen=seen,
+        line=line.line,
+        delay=delay,
+        text=line.text,
+    )
+
+
+def _time_text(visit: Visit) -> str:
+    precision = "seconds" if visit.resolution_seconds >= 1 else "milliseconds"
+    return datetime.fromtimestamp(visit.at, UTC).isoformat(timespec=precision).replace("+00:00", "Z")

@@ -68,7 +68,10 @@ class Reader:
             )
 
     def _add(self, index: int, file: TrafficFile, entry: LogLine | Capture) -> None:
-        visit = _logged(index, entry) if isinstance(entry, LogLine) else self._captured(index, entry)
+        if isinstance(entry, LogLine):
+            visit = _logged(index, entry)
+        else:
+            visit = self._captured(index, entry)
         if not 0 <= visit.at < LATEST_MOMENT:
             self._note(file, Unreadable(entry.number, msg("its time is not valid")))
             return
@@ -134,13 +137,24 @@ def _logged(index: int, line: LogLine) -> Visit:
 
 
 def _hold(reply: Exchange, resolution_seconds: float, end_is_known: bool) -> Hold | None:
-    seconds = retry_after_seconds(reply) if (reply.status or 0) >= 300 else None
+    if reply.status is None or reply.status < 300:
+        return None
+    seconds = retry_after_seconds(reply)
     if not seconds:
         return None
     stated = (reply.header("retry-after") or "").strip()
-    until = reply.ended_at + seconds - (0 if stated.isdecimal() else 1)  # a date is counted from Date, in whole seconds
+    until = reply.ended_at + seconds
+    if not stated.isdecimal():  # a date is counted from the reply's Date, which is cut to whole seconds
+        until -= 1
+    return Hold(_surely_received_at(reply, resolution_seconds, end_is_known), until, stated)
+
+
+def _surely_received_at(reply: Exchange, resolution_seconds: float, end_is_known: bool) -> float:
     if end_is_known:
-        return Hold(reply.ended_at + (resolution_seconds if reply.elapsed_seconds else 0), until, stated)
-    dated = parse_time(reply.header("date") or "") or 0.0
-    sent = dated + 1 if 0 <= dated - reply.ended_at < _SANE_REPLY_SECONDS else reply.ended_at + resolution_seconds
-    return Hold(sent + _REPLY_SECONDS, until, stated)
+        if reply.elapsed_seconds:
+            return reply.ended_at + resolution_seconds
+        return reply.ended_at
+    dated = parse_time(reply.header("date") or "")
+    if dated and 0 <= dated - reply.ended_at < _SANE_REPLY_SECONDS:
+        return dated + 1 + _REPLY_SECONDS  # Date is cut to whole seconds
+    return reply.ended_at + resolution_seconds + _REPLY_SECONDS

@@ -40,7 +40,9 @@ class Rulebook:
         self.problems: dict[str, str] = {}  # why an origin has no rules
 
     def wants_body(self, url: str) -> bool:
-        return self._is_rules(url) or (self._signals is not None and self._signals.wants_body(url))
+        if self._is_rules(url):
+            return True
+        return self._signals is not None and self._signals.wants_body(url)
 
     def take(self, visit: Visit, reply: Exchange) -> None:
         """Note a reply for which `wants_body` holds."""
@@ -51,7 +53,7 @@ class Rulebook:
             self._signals.take(reply)
 
     def rules_for(self, visit: Visit) -> Permission | None:
-        """Rules with a `problem` mean that the crawler itself had been told nothing. None means that we have not."""
+        """The rules have a `problem` if the crawler's own request for them failed. None if we lack them."""
         if visit.origin not in self._periods:
             starts, readings = self._divide(visit.origin)
             self._periods[visit.origin] = starts, [self._permission(visit.origin, rules) for rules in readings]
@@ -89,6 +91,7 @@ class Rulebook:
         return replace(permission, files=self._files(origin) or recorded)
 
     def _divide(self, origin: str) -> tuple[list[Visit], list[SiteRules | None]]:
+        """The visits at which the origin's rules change, and the rules before the first and after each."""
         self._first_origin = self._first_origin or origin
         starts: list[Visit] = []
         periods: list[SiteRules | None] = []
@@ -110,7 +113,8 @@ class Rulebook:
     def _named_by_user(self, origin: str) -> SiteRules | None:
         """What the user names is one site's file, so it stands for the first site of those asked about."""
         rules = None
-        if not origin or same_site(origin + "/", self._first_origin + "/"):
+        is_first_site = not origin or same_site(f"{origin}/", f"{self._first_origin}/")
+        if is_first_site:
             rules = self._fallback(origin)
         if rules and not rules.problem:
             self.sources[origin] = rules.url

@@ -20,16 +20,26 @@ class Selection:
 
     def _client(self, origin: str, address: str, user_agent: str | None) -> tuple[str, str | None] | None:
         """A key for the client and the User-Agent to judge it by; None if the request is not asked about."""
-        if origin and self.origin and not same_site(origin + "/", self.origin + "/"):
+        if not self._is_chosen_site(origin):
             return None
         if address and self._addresses and address not in self._addresses:
             return None
         if self._agent is None:
-            return f"{address} {user_agent}" if address else "", user_agent
-        if address and user_agent is not None and not self._addresses and not claims_to_be(user_agent, self._agent):
+            key = f"{address} {user_agent}" if address else ""
+            return key, user_agent
+        is_chosen_by_name = address and not self._addresses
+        if is_chosen_by_name and user_agent is not None and not claims_to_be(user_agent, self._agent):
             return None
         return "", self._agent  # one crawler, from however many addresses
 
+    def _is_chosen_site(self, origin: str) -> bool:
+        if not origin or not self.origin:
+            return True
+        return same_site(origin + "/", self.origin + "/")
+
     def _name(self, address: str, user_agent: str | None) -> str:
-        agent = self._agent or next(iter(claimed_names(user_agent or "")), "unnamed")
-        return msg("{agent} at {address}", agent=agent, address=address) if address else agent
+        claimed = claimed_names(user_agent or "")
+        agent = self._agent or next(iter(claimed), "unnamed")
+        if not address:
+            return agent
+        return msg("{agent} at {address}", agent=agent, address=address)

@@ -44,8 +44,11 @@ class RecordedSignals:
     def _reply(self, url: str, rules: SiteRules) -> Exchange | Refusal:
         """A crawler reads these files after each reading of robots.txt."""
         replies = sorted(self._replies.get(url, []), key=lambda reply: reply.started_at)
+        for reply in replies:
+            if reply.started_at >= rules.read_at:
+                return reply
         if replies:
-            return next((reply for reply in replies if reply.started_at >= rules.read_at), replies[-1])
+            return replies[-1]
         is_open = any(rules.robots.verdict(url, agent).allowed for agent in _agents(rules))
         if is_open or origin_of(url) != origin_of(rules.url):
             return Refusal(url, "evidence", msg("the saved evidence does not hold it"))
@@ -54,7 +57,9 @@ class RecordedSignals:
 
 def holds_file(reply: Exchange) -> bool:
     """Whether it is a whole answer to a request for the file, be that an error."""
-    return reply.method == "GET" and reply.status not in (None, 206, 304) and not (reply.ok and reply.truncated)
+    if reply.method != "GET" or reply.status in (None, 206, 304):
+        return False
+    return not (reply.ok and reply.truncated)
 
 
 def _agents(rules: SiteRules) -> set[str]:

@@ -43,7 +43,7 @@ def check_signature(path: Path, keys: Sequence[PublicKey]) -> SignatureCheck:
     if not path.exists():
         raise InputError(msg("{path} does not exist. Check the path.", path=path))
     name = _printable(str(path))
-    signature = path if is_signature(path) else _signature_for(path)
+    signature = _signature_for(path)
     if not signature.is_file():
         advice = msg("Name the folder that holds signature.txt. Results are signed only when made with --key.")
         finding = SIGNED_BY_KEY.unknown(msg("There is no signature."), advice=advice)
@@ -71,6 +71,8 @@ def is_signature(path: Path) -> bool:
 
 def _signature_for(path: Path) -> Path:
     """A file's own, or else its folder's."""
+    if is_signature(path):
+        return path
     own = signature_of(path)
     if path.is_dir() or own.exists():
         return own
@@ -91,7 +93,8 @@ def _not_signed(data: bytes, keys: Sequence[PublicKey]) -> Finding:
 def _differences(folder: Path, manifest: Manifest) -> Iterator[Finding]:
     present = {name for name in manifest.sums if _is_file_in(folder, name)}
     missing = sorted(manifest.sums.keys() - present)
-    changed = sorted(name for name in present if file_sha256(folder / name) != manifest.sums[name])
+    sums_now = {name: file_sha256(folder / name) for name in sorted(present)}
+    changed = [name for name in sums_now if sums_now[name] != manifest.sums[name]]
     if changed:
         yield FILES_UNCHANGED.failed(msg("Files that were changed: {count:,}.", count=len(changed)), *_cited(changed))
     if missing:
@@ -109,8 +112,10 @@ def _differences(folder: Path, manifest: Manifest) -> Iterator[Finding]:
 
 
 def _is_file_in(folder: Path, name: str) -> bool:
-    leaves_folder = Path(name).is_absolute() or ".." in Path(name).parts
-    return not leaves_folder and (folder / name).is_file()
+    path = Path(name)
+    if path.is_absolute() or ".." in path.parts:
+        return False
+    return (folder / path).is_file()
 
 
 def _cited(names: list[str]) -> list[Citation]:

@@ -7,8 +7,8 @@ from typing import IO
 import msgspec
 from msgspec import Struct
 
-_RUN = 20_000
-_BLOCK = 1000
+_RUN = 20_000  # visits that are sorted in memory at once
+_BLOCK = 1000  # visits that are written and read back together
 
 
 class Hold(Struct, array_like=True, order=True, gc=False):
@@ -55,7 +55,8 @@ class Timeline:
             due = bisect_left(pending, first)
             yield from pending[:due]
             self._spool.seek(offset)
-            pending = sorted(pending[due:] + decode(self._spool.read(size)))
+            block = decode(self._spool.read(size))
+            pending = sorted(pending[due:] + block)
         yield from pending
 
     def _write_run(self) -> None:

@@ -224,6 +224,12 @@ def test_what_never_reached_the_server_is_left_out_of_a_har():
     assert (result.outcome, result.checked) == ("passed", 1)
 
 
+@pytest.mark.parametrize("error", ["net::ERR_BLOCKED_BY_ORB", "net::ERR_BLOCKED_BY_RESPONSE.NotSameOrigin"])
+def test_a_request_whose_reply_the_browser_blocked_is_judged(error):
+    entry = har_entry(Hit(0, "/private/b")) | {"response": {"status": 0, "_error": error}}
+    assert verify(har(ROBOTS, entry)).counts == {"robots": 1}
+
+
 @pytest.mark.parametrize("write", [log, har])
 @pytest.mark.parametrize(
     "save",

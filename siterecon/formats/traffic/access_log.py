@@ -90,12 +90,7 @@ def log_line(
 ) -> LogLine | Unreadable | None:
     """None for what asked for no URL, such as an idle connection's 408 or TLS spoken to a plain port."""
     try:
-        if time[2] == "/" and time[20] == " ":  # 02/Jan/2027:10:00:53 +0000, which nearly every line has
-            at = _minute(time[:17], time[21:]) + int(time[18:20])
-            resolution = 1.0
-        else:
-            at = _other_time(time)
-            resolution = resolution_of(time)
+        at, resolution = _moment(time)
     except (ValueError, IndexError):
         return Unreadable(number, msg("its time, {time}, is not valid", time=time[:40]))
     target = request.partition(" ")[2]
@@ -121,26 +116,35 @@ def _percent_escape(escape: re.Match[str]) -> str:
 
 
 @lru_cache(256)
-def _minute(minute: str, zone: str) -> float:
-    """Not strptime, which is slow and reads months in the user's language."""
-    month = _MONTHS.index(minute[3:6].lower()) + 1
-    date = f"{minute[7:11]}-{month:02}-{minute[:2]}"
-    return datetime.fromisoformat(f"{date}T{minute[12:]}{zone.strip() or 'Z'}").timestamp()
+def _moment(time: str) -> tuple[float, float]:
+    """In seconds since the epoch, and its resolution. In a busy log, many lines have the same time."""
+    moment: float | None
+    if time[2] == "/":
+        moment = _clf_time(time)
+    elif _SINCE_THE_EPOCH.fullmatch(time):
+        moment = float(time)
+    else:
+        moment = parse_time(time)
+    if moment is None:
+        raise ValueError(time)
+    return moment, resolution_of(time)
+
+
+def _clf_time(time: str) -> float:
+    """As in 02/Jan/2027:10:00:53 +0000. The seconds may have a fraction, and the zone may be missing."""
+    seconds, _, zone = time[18:].partition(" ")
+    if not 0 <= float(seconds) < 61:
+        raise ValueError(time)
+    return _minute(time[:17], zone) + float(seconds)
 
 
 @lru_cache(256)
-def _other_time(time: str) -> float:
-    if time[2] == "/":
-        seconds, _, zone = time[18:].partition(" ")
-        if not 0 <= float(seconds) < 61:
-            raise ValueError(time)
-        return _minute(time[:17], zone) + float(seconds)
-    if _SINCE_THE_EPOCH.fullmatch(time):
-        return float(time)
-    moment = parse_time(time)
-    if moment is None:
-        raise ValueError(time)
-    return moment
+def _minute(minute: str, zone: str) -> float:
+    """Not strptime, which is slow and reads months in the user's language."""
+    day, month_name, year, clock = minute[:2], minute[3:6], minute[7:11], minute[12:]
+    month = _MONTHS.index(month_name.lower()) + 1
+    zone = zone.strip() or "Z"
+    return datetime.fromisoformat(f"{year}-{month:02}-{day}T{clock}{zone}").timestamp()
 
 
 @lru_cache(256)

@@ -18,6 +18,7 @@ MAX_HAR_BYTES = 512 << 20
 
 _OTHER_SCHEMES = ("data:", "blob:", "about:", "file:", "ws", "chrome", "moz-")
 _NEVER_SENT = ("BLOCKED", "ERR_INTERNET_DISCONNECTED", "ERR_NAME_NOT_RESOLVED")
+_REPLY_WAS_BLOCKED = ("ERR_BLOCKED_BY_RESPONSE", "ERR_BLOCKED_BY_ORB")  # the server did get these requests
 
 
 class _Header(Struct):
@@ -95,18 +96,25 @@ def read_har(file: IO[bytes], encoding: str, wants_body: WantsBody) -> Iterator[
 
 def _has_fraction(raw: Raw) -> bool:
     try:
-        return bool((parse_time(str(msgspec.json.decode(raw, type=_Start).started)) or 0) % 1)
+        start = msgspec.json.decode(raw, type=_Start)
     except msgspec.DecodeError:  # reported when the entry is read
         return False
+    moment = parse_time(str(start.started))
+    return moment is not None and moment % 1 != 0
 
 
 def _was_sent(entry: _Entry) -> bool:
-    response = entry.response or _Response()
-    error = response.chrome_error or response.playwright_error or ""
-    if response.status <= 0 and any(sign in error for sign in _NEVER_SENT):
+    if entry.response and _failed_in_browser(entry.response):
         return False
     is_local = entry.request.url.strip().lower().startswith(_OTHER_SCHEMES)
     return not (is_local or entry.from_cache or entry.request.method == "CONNECT")
+
+
+def _failed_in_browser(response: _Response) -> bool:
+    error = response.chrome_error or response.playwright_error or ""
+    if response.status > 0 or any(code in error for code in _REPLY_WAS_BLOCKED):
+        return False
+    return any(code in error for code in _NEVER_SENT)
 
 
 def _capture(number: int, entry: _Entry, resolution: float, wants_body: WantsBody) -> Capture:
@@ -117,13 +125,14 @@ def _capture(number: int, entry: _Entry, resolution: float, wants_body: WantsBod
     if started is None:
         raise ValueError(msg("its time is not valid"))
     response = entry.response or _Response()
-    took = entry.time / 1000 if entry.time is not None and 0 <= entry.time < 1e9 else None
-    queued = min(max(0.0, entry.timings.blocked or 0.0) / 1000, took or 0.0)
+    end_is_known = entry.time is not None and 0 <= entry.time < 1e9
+    took = _seconds(entry.time) if end_is_known else 0.0
+    queued = min(_seconds(entry.timings.blocked), took)
     exchange = Exchange(
         url=url,
         method=entry.request.method.strip().upper(),
         started_at=started + queued,
-        elapsed_seconds=(took or 0.0) - queued,
+        elapsed_seconds=took - queued,
         status=response.status if 0 < response.status < 1000 else None,
         headers=[(header.name, header.value) for header in response.headers],
     )
@@ -137,7 +146,12 @@ def _capture(number: int, entry: _Entry, resolution: float, wants_body: WantsBod
         exchange=exchange,
         user_agent=sent.get("user-agent"),
         resolution_seconds=resolution,
-        end_is_known=took is not None,
+        end_is_known=end_is_known,
         destination=sent.get("sec-fetch-dest") or entry.resource_type,
         referer=sent.get("referer"),
     )
+
+
+def _seconds(milliseconds: float | None) -> float:
+    """A HAR has -1, or nothing, for a time that is not known."""
+    return max(0.0, milliseconds or 0.0) / 1000

@@ -26,6 +26,7 @@ _QUERY = ("args", "query_string")
 
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 _SECONDS = re.compile(r"[0-9]{1,6}(\.[0-9]+)?")
+_STATUS = re.compile(r"[0-9]{1,3}")
 _decode_object = msgspec.json.Decoder(dict[str, Any]).decode
 
 
@@ -99,7 +100,7 @@ def _logged(number: int, fields: dict[str, Any]) -> LogLine | Unreadable | None:
     time = _first(fields, _TIME)
     request = _request(fields)
     status = _first(fields, ("status",)) or ""
-    if time is None or request is None or not (status.isascii() and status.isdecimal() and len(status) <= 3):
+    if time is None or request is None or not _STATUS.fullmatch(status):
         return Unreadable(number, msg("it lacks one of the keys time_iso8601 (or msec), request_uri and status"))
     if isinstance(fields.get("msec"), float):
         time = f"{fields['msec']:.3f}"  # as a number it has lost its final zeros
@@ -140,7 +141,9 @@ def _host(fields: dict[str, Any]) -> str | None:
     if host in (None, "", "-", "_"):
         return None
     scheme = fields.get("scheme")
-    return f"{scheme}://{host}" if scheme in ("http", "https") else host
+    if scheme in ("http", "https"):
+        return f"{scheme}://{host}"
+    return host
 
 
 def _first(fields: dict[str, Any], names: tuple[str, ...]) -> str | None:

@@ -130,7 +130,9 @@ def _half(number: int, record: Any, uri: str, wants_body: WantsBody, max_body_by
 
 
 def _joined(first: _Half, second: _Half) -> Capture:
-    request, response = (first.capture, second.capture) if first.is_request else (second.capture, first.capture)
+    request, response = first.capture, second.capture
+    if second.is_request:
+        request, response = response, request
     exchange = response.exchange
     exchange.elapsed_seconds = max(0.0, exchange.started_at - request.exchange.started_at)
     exchange.method = request.exchange.method
