@@ -53,7 +53,7 @@ class Place(Struct, frozen=True):
         return f"{self.file}:{self.line}"
 
 
-class Waiver(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class Waiver(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
     id: Text  # of the finding
     site: Text  # or ALL_SITES
     reason: Text
