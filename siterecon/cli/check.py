@@ -1,7 +1,6 @@
 """`siterecon check`."""
 
 import signal
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import StrEnum
@@ -12,7 +11,7 @@ import typer
 
 from siterecon.cli import many
 from siterecon.cli.flags import with_flags
-from siterecon.cli.output import LogFormat, console, logs_are_json, note, show, show_document
+from siterecon.cli.output import LogFormat, console, note, show, show_document
 from siterecon.config.checking import CheckOptions
 from siterecon.config.options import FleetOptions
 from siterecon.model.messages import msg
@@ -64,8 +63,7 @@ def _progress() -> Iterator[Callable[[int, int], None]]:
     """A bar, where somebody is watching."""
     from rich.progress import Progress
 
-    is_watched = sys.stderr.isatty() and not logs_are_json()
-    with Progress(console=console(stderr=True), transient=True, disable=not is_watched) as progress:
+    with Progress(console=console(stderr=True), transient=True, disable=not many.is_watched()) as progress:
         task = progress.add_task(translate(msg("Reading the file")), total=None)
 
         def on_progress(done: int, sites: int) -> None:

@@ -26,12 +26,13 @@ LogFormatOption = Annotated[
     Option("--log-format", case_sensitive=False, callback=show_logs, is_eager=True, help="For standard error."),
 ]
 
+_FLEET_OPTIONS = {"input", "broker", "metrics"}
 _RESULT_FILES = {"audit": "audit.json", "crawl": "crawl/crawl.json"}
 
 
 def are_many(sites: list[str], options: dict[str, Any]) -> bool:
     """One site alone keeps its own output and folder, unless an option asks for a fleet."""
-    return len(sites) > 1 or any(name in options for name in ("input", "broker", "metrics"))
+    return len(sites) > 1 or not _FLEET_OPTIONS.isdisjoint(options)
 
 
 def for_one_site(options: dict[str, Any]) -> dict[str, Any]:
@@ -54,23 +55,41 @@ def follow(fleet: "Fleet", output: str) -> NoReturn:
     """Run it with a live table where somebody is watching, and else with a line for each site."""
     prepare_process()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    live = sys.stderr.isatty() and not logs_are_json() and not (output == "json" and sys.stdout.isatty())
-    logging.getLogger("siterecon").setLevel(logging.WARNING if live else logging.INFO)
+    is_live = _can_show_live_table(output)
+    logging.getLogger("siterecon").setLevel(logging.WARNING if is_live else logging.INFO)
+    display = _live_table(fleet) if is_live else nullcontext()
     try:
-        with _live_table(fleet) if live else nullcontext(), closing(iter(fleet)) as results:
+        with display, closing(iter(fleet)) as results:
             for result in results:
                 if output == "json":
                     show_document(_json_line(fleet, result))
     finally:
-        if fleet.summary and fleet.index:
-            if output == "terminal":
-                from siterecon.report.fleet_terminal import summary_view
+        _show_ending(fleet, output)
+    assert fleet.summary is not None
+    raise typer.Exit(fleet.summary.exit_code)
 
-                show(summary_view(fleet.summary))
-            elif output != "json":
-                show_document(fleet.index.with_suffix(f".{output}").read_bytes())
-            note(msg("Index: {index}", index=fleet.index))
-    raise typer.Exit(fleet.summary.exit_code if fleet.summary else 0)
+
+def is_watched() -> bool:
+    """Whether a person reads standard error."""
+    return sys.stderr.isatty() and not logs_are_json()
+
+
+def _can_show_live_table(output: str) -> bool:
+    if output == "json" and sys.stdout.isatty():  # its lines would land in the table
+        return False
+    return is_watched()
+
+
+def _show_ending(fleet: "Fleet", output: str) -> None:
+    if not (fleet.summary and fleet.index):
+        return
+    if output == "terminal":
+        from siterecon.report.fleet_terminal import summary_view
+
+        show(summary_view(fleet.summary))
+    elif output != "json":
+        show_document(fleet.index.with_suffix(f".{output}").read_bytes())
+    note(msg("Index: {index}", index=fleet.index))
 
 
 def _json_line(fleet: "Fleet", result: "SiteResult") -> bytes:
@@ -93,7 +112,8 @@ def _live_table(fleet: "Fleet") -> AbstractContextManager[object]:
     began = time.monotonic()
 
     def view() -> "RenderableType":
-        per_second = (len(fleet.results) - fleet.kept) / max(time.monotonic() - began, 1)
+        done_since = len(fleet.results) - fleet.kept
+        per_second = done_since / max(time.monotonic() - began, 1)
         return live_view(fleet.sites, fleet.outcomes.copy(), fleet.results, fleet.running(), per_second)
 
     return Live(

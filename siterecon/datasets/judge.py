@@ -45,7 +45,9 @@ class Judge:
         """Without pages an origin is read once: what went unanswered is not asked again for each of its URLs."""
         origin = origin_of(url)
         known = self._permissions.get(origin)
-        if known and (self._pages is None or known.is_fresh(self._client.clock.now())):
+        if known and self._pages is None:
+            return known
+        if known and known.is_fresh(self._client.clock.now()):
             return known
         permission = self._client.permission(url)
         if self._client.visitor.purpose is not Purpose.GENERAL and not permission.rules.problem:

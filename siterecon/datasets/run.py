@@ -137,7 +137,7 @@ class _Results:
     def _write_verdicts(self, path: Path) -> None:
         verdicts = self._spool.verdicts()
         with igzip.open(path, "wb") as file:  # type: ignore[no-untyped-call]
-            for lines in iter(lambda: list(islice(verdicts, _LINES_A_WRITE)), []):
+            while lines := list(islice(verdicts, _LINES_A_WRITE)):
                 file.write(b"\n".join(lines) + b"\n")
 
     def _summary(self, fleet: FleetSummary, totals: _Totals, folder: Path) -> CheckSummary:

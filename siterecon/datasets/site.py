@@ -107,7 +107,8 @@ def _in_force(permission: Permission, folder: Path) -> RulesInForce:
     signal_files = permission.files or SignalFiles()
     files = [_rule_file(rules.url, rules.fetch, rules.is_stated, folder)]
     for url, fetch in signal_files.well_known.items():
-        files.append(_rule_file(url, fetch, fetch.found is not None and not is_absent(url, fetch), folder))
+        states_something = fetch.found is not None and not is_absent(url, fetch)
+        files.append(_rule_file(url, fetch, states_something, folder))
     for url, fetch in signal_files.licences.items():
         files.append(_rule_file(url, fetch, fetch.found is not None, folder))
     reservations = dict.fromkeys(

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import os
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -20,6 +21,7 @@ from siterecon.model.messages import msg
 MAX_WARNINGS = 100
 
 _MAX_SHOWN_CHARACTERS = 200  # of a bad line
+_USER_AND_PASSWORD = re.compile(r"(?<=://)[^/?#\s]*@")
 _TABLES = """
 PRAGMA journal_mode = OFF;
 CREATE TABLE records (site TEXT, url TEXT, line INTEGER, text TEXT);
@@ -81,21 +83,25 @@ class Spool:
             url = None if record.problem else url_in(record.text)
             site = url and _site_at(origin_of(url))
             if url and site:
-                text = shown_text(record, url)
+                text = _shown_text(record, url)
                 yield site, url, record.line, None if text == url else text
                 continue
             problem = record.problem or msg("It is not an http or https URL.")
             self.bad_lines += 1
             if self.bad_lines <= MAX_WARNINGS:
                 log.warning(msg("{path}, line {line}: {problem}", path=path, line=record.line, problem=problem))
-            yield "", problem, record.line, record.text[:_MAX_SHOWN_CHARACTERS]
+            yield "", problem, record.line, _shown_bad_text(record.text)
 
 
-def shown_text(record: Record, url: str) -> str:
+def _shown_text(record: Record, url: str) -> str:
     """The URL as the file has it, unless it holds a user name or password."""
     if record.text.count("@") > url.count("@"):
         return url
     return record.text
+
+
+def _shown_bad_text(text: str) -> str:
+    return _USER_AND_PASSWORD.sub("", text)[:_MAX_SHOWN_CHARACTERS]
 
 
 @lru_cache(maxsize=16_384)
@@ -105,7 +111,8 @@ def _site_at(origin: str) -> str | None:
         url = site_url(origin)
     except InputError:
         return None
-    return site_of(url) + origin.rpartition(host_of(url))[2]
+    _, _, port = origin.rpartition(host_of(url))
+    return site_of(url) + port
 
 
 def _write_site(urls: Iterator[str], draft: Path) -> Entry:

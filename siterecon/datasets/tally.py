@@ -15,7 +15,7 @@ from siterecon.model.identity import Visitor
 from siterecon.permission.grants import grants_for_site
 
 _SHOWN_CAUSES = 20
-_COUNTED_CAUSES = 1000  # a page's own reservation names the page, so each is another
+_COUNTED_CAUSES = 1000  # a page's own reservation names the page, so there may be as many causes as URLs
 
 _encode = msgspec.json.Encoder().encode
 
@@ -67,6 +67,8 @@ class SiteTally:
 
     def _count(self, judged: Judged) -> None:
         self.counts.add(judged.verdict)
+        if judged.verdict is Answer.ALLOWED:
+            return
         cause = judged.verdict, judged.source
-        if judged.verdict is not Answer.ALLOWED and (len(self._causes) < _COUNTED_CAUSES or cause in self._causes):
+        if cause in self._causes or len(self._causes) < _COUNTED_CAUSES:
             self._causes[cause] += 1

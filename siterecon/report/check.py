@@ -36,14 +36,22 @@ _CONTROL = re.compile(r"[\x00-\x09\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 
 def verdicts_as_json(check: Check) -> Iterator[bytes]:
     with gzip.open(check.folder / VERDICTS_NAME) as file:
-        for piece in iter(lambda: file.read(_PIECE_BYTES) + file.readline(), b""):
-            yield _C1_CONTROL.sub(lambda found: b"\\u%04x" % ord(found[1]), piece)
+        while True:
+            piece = file.read(_PIECE_BYTES) + file.readline()  # whole lines, so that no character is cut
+            if not piece:
+                return
+            yield _C1_CONTROL.sub(_json_escape, piece)
+
+
+def _json_escape(control: re.Match[bytes]) -> bytes:
+    return b"\\u%04x" % ord(control[1])
 
 
 def verdicts_as_csv(check: Check) -> Iterator[bytes]:
     yield codecs.BOM_UTF8 + _csv_lines([UrlVerdict.__struct_fields__])
     rows = map(astuple, check)
-    yield from map(_csv_lines, iter(lambda: list(islice(rows, _PIECE_ROWS)), []))
+    while batch := list(islice(rows, _PIECE_ROWS)):
+        yield _csv_lines(batch)
 
 
 def _csv_lines(rows: list[tuple[object, ...]]) -> bytes:
@@ -59,7 +67,9 @@ def check_view(check: Check) -> RenderableType:
     groups = list(map(_site_view, sites[:_SHOWN_SITES]))
     if len(sites) > _SHOWN_SITES:
         groups.append(text_view(d.muted(msg("These sites lose the most records. sites.jsonl has them all."))))
-    return Page(*groups, Group(verdict_view(_verdict(summary), summary.file), blocks_view(_facts(summary))))
+    verdict = verdict_view(_verdict(summary), summary.file)
+    facts = blocks_view(_facts(summary))
+    return Page(*groups, Group(verdict, facts))
 
 
 def _verdict(summary: CheckSummary) -> d.Verdict:
@@ -99,7 +109,8 @@ def _site_view(site: CheckedSite) -> RenderableType:
         d.Note(d.Badge(f"{cause.records:,} {cause.verdict}", _TONES[cause.verdict]), _source(cause))
         for cause in site.left_out[:_SHOWN_CAUSES]
     ]
-    return Group(text_view([d.strong(site.site), "  ", *_tally(site.counts)]), blocks_view(causes))
+    heading = [d.strong(site.site), "  ", *_tally(site.counts)]
+    return Group(text_view(heading), blocks_view(causes))
 
 
 def _source(cause: LeftOut) -> d.Inline:
@@ -109,5 +120,9 @@ def _source(cause: LeftOut) -> d.Inline:
 
 
 def _tally(counts: Counts) -> list[d.Inline]:
-    numbers = {answer: getattr(counts, answer) for answer in Answer}
-    return d.joined([d.Badge(f"{number:,} {answer}", _TONES[answer]) for answer, number in numbers.items() if number])
+    badges = []
+    for answer in Answer:
+        records = getattr(counts, answer)
+        if records:
+            badges.append(d.Badge(f"{records:,} {answer}", _TONES[answer]))
+    return d.joined(badges)

@@ -136,6 +136,27 @@ def test_a_password_in_a_url_is_neither_sent_nor_stored(site, network):
     assert Path("kept.txt").read_text() == Path("urls.txt").read_text()
 
 
+def test_a_password_in_a_bad_line_is_not_stored(site, network):
+    write_urls(site, "/news", "ftp://ann:p@ss@a.example/x@2", "http://ann:pass@a.example/ http://bo:pass@b.example/")
+    _, *bad = siterecon.check_dataset("urls.txt", network=network)
+    assert [record.url for record in bad] == ["ftp://a.example/x@2", "http://a.example/ http://b.example/"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "column"),
+    [
+        ("1,a.example/x\n2,https://b.example/y\n", None),
+        ("1,a.example/x\n2,b.example/y\n", "2"),
+        ("1,a.example,\n2,b.example,more\n", "2"),
+    ],
+)
+def test_a_first_row_whose_address_has_no_scheme_is_not_kept_as_a_header(rows, column, network):
+    Path("siterecon.toml").write_text('never_contact = ["a.example", "b.example"]')
+    Path("urls.csv").write_text(rows)
+    check = siterecon.check_dataset("urls.csv", column=column, keep="kept.csv", network=network)
+    assert ([record.verdict for record in check], Path("kept.csv").read_text()) == (["closed", "closed"], "")
+
+
 def test_a_file_that_changes_meanwhile_is_not_filtered_by_old_verdicts(site, network):
     write_urls(mixed(site), "/news")
     site.intercept = lambda request: write_urls(site, "/cart")

@@ -51,7 +51,8 @@ def copy_records(
         else:
             packed = stack.enter_context(gzip.GzipFile("", "wb", 6, out, mtime=0)) if is_packed else out
             text = stack.enter_context(io.TextIOWrapper(packed, encoding, _LOSSLESS, newline=""))
-            for source, record in _pieces(stream, encoding, column, path)[2]:
+            _, _, pieces = _pieces(stream, encoding, column, path)
+            for source, record in pieces:
                 if record is None or is_kept(record):
                     text.write(source)
 
@@ -60,7 +61,8 @@ def copy_records(
 def _opened(path: Path) -> Iterator[tuple[str, io.BufferedReader, str]]:
     try:
         with open_traffic(path) as (kind, stream, encoding):
-            if stream.peek().startswith(b"PAR1") or path.suffix.lower() == ".parquet":
+            is_named_so = path.suffix.lower() == ".parquet"
+            if is_named_so or stream.peek().startswith(b"PAR1"):
                 yield "parquet", stream, encoding
             else:
                 yield kind, stream, encoding

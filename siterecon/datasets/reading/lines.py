@@ -56,17 +56,24 @@ def first_lines(lines: Iterator[str], most: int) -> list[str]:
 
 
 def text_pieces(sample: list[str], rest: Iterator[str], path: Path) -> Iterator[Piece]:
-    first_url = next((number for number, line in enumerate(sample, 1) if is_address(_uncommented(line))), None)
-    if first_url is None:
-        raise no_urls(path)
-    headings = [number for number, line in enumerate(sample[: first_url - 1], 1) if names_urls(line)]
-    header = max(headings, default=0)
+    header = _header_line(sample, path)
     for number, line in enumerate(chain(sample, rest), 1):
         text = _uncommented(line)
         if number <= header or line.lstrip().startswith("#"):
             yield line, None
         elif text:
             yield line, record_of(number, text)
+
+
+def _header_line(sample: list[str], path: Path) -> int:
+    """The number of the last heading such as `URL` above the first address, or 0."""
+    header = 0
+    for number, line in enumerate(sample, 1):
+        if is_address(_uncommented(line)):
+            return header
+        if names_urls(line):
+            header = number
+    raise no_urls(path)
 
 
 def _uncommented(line: str) -> str:

@@ -38,7 +38,9 @@ def parquet_column(path: Path, asked: str | None) -> str:
         raise no_urls(path)
     sample = batch.slice(0, min(SAMPLE_RECORDS, batch.num_rows))
     columns = {name: _texts(column) for name, column in _columns(sample)}
-    rows = [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
+    rows = []
+    for row in range(sample.num_rows):
+        rows.append({name: values[row] for name, values in columns.items()})
     return choose_column(rows, asked, path)
 
 

@@ -48,11 +48,14 @@ def trimmed(text: str) -> str:
 
 
 def is_whole_url(value: object) -> bool:
-    return isinstance(value, str) and _WHOLE_URL.fullmatch(trimmed(value)) is not None
+    if not isinstance(value, str):
+        return False
+    return _WHOLE_URL.fullmatch(trimmed(value)) is not None
 
 
 def is_address(text: str) -> bool:
-    return is_whole_url(text) or _BARE_ADDRESS.fullmatch(trimmed(text)) is not None
+    text = trimmed(text)
+    return bool(_WHOLE_URL.fullmatch(text) or _BARE_ADDRESS.fullmatch(text))
 
 
 def names_urls(heading: str) -> bool:
@@ -88,7 +91,7 @@ def choose_column(sample: Iterable[dict[str, object]], asked: str | None, path: 
     counts: Counter[str] = Counter()
     for row in sample:
         for name, value in row.items():
-            counts[name] += is_whole_url(value) or (names_urls(name) and is_address(str(value)))
+            counts[name] += _looks_like_url(name, value)
     if asked:
         return _asked_column(list(counts), asked, path)
     holding = [name for name, count in counts.items() if count]
@@ -102,6 +105,13 @@ def choose_column(sample: Iterable[dict[str, object]], asked: str | None, path: 
             msg("{path} has several columns of URLs: {names}. Choose one with --column.", path=path, names=names)
         )
     return candidates[0]
+
+
+def _looks_like_url(column: str, value: object) -> bool:
+    """An address without a scheme could be a file's name, so it counts only under a heading that promises URLs."""
+    if is_whole_url(value):
+        return True
+    return names_urls(column) and is_address(str(value))
 
 
 def no_urls(path: Path) -> InputError:

@@ -3,7 +3,7 @@
 import csv
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice, zip_longest
+from itertools import islice, takewhile, zip_longest
 from pathlib import Path
 
 from msgspec import Struct
@@ -42,14 +42,14 @@ def layout_of(sample: list[str], asked: str | None, path: Path, is_named_as_tabl
     separator = max(readings, key=lambda separator: _merit(readings[separator]))
     rows = readings[separator]
     with_urls = [row for row in rows if _holds_url(row)]
-    first_url = with_urls[0].line if with_urls else len(sample) + 1
-    header = _header([row for row in rows if row.line < first_url], with_urls)
+    header = _header(_above_records(rows, asked), with_urls)
     if not (asked or _is_table(with_urls, header, is_named_as_table)):
         return None
     headings = header.cells if header else []
     header_line = header.line if header else 0
     names = _names(headings, max((len(row.cells) for row in rows), default=0))
-    records = [dict[str, object](zip_longest(names, row.cells)) for row in rows if row.line > header_line]
+    below = [row for row in rows if row.line > header_line]
+    records = [dict[str, object](zip_longest(names, row.cells)) for row in below]
     column = choose_column(records, asked, path)
     return Layout(separator, names.index(column), column, header_line, len(headings) or None)
 
@@ -76,30 +76,61 @@ def _holds_url(row: DelimitedRow) -> bool:
 
 def _merit(rows: list[DelimitedRow]) -> tuple[int, int]:
     """The right separator sets a URL apart in the most rows, and splits the header too."""
-    apart = sum(_holds_url(row) and len(row.cells) > 1 for row in rows)
-    return apart, sum(len(row.cells) > 1 for row in rows)
+    split = [row for row in rows if len(row.cells) > 1]
+    return sum(map(_holds_url, split)), len(split)
 
 
 def _is_table(with_urls: list[DelimitedRow], header: DelimitedRow | None, is_named_as_table: bool) -> bool:
-    if header and len(header.cells) > 1 and (is_named_as_table or any(map(names_urls, header.cells))):
-        return True
+    if header and len(header.cells) > 1:
+        is_headed_as_table = is_named_as_table or _has_url_heading(header)
+        if is_headed_as_table:
+            return True
     if not with_urls:
         return False
-    no_plain_urls = sum(not is_whole_url(row.source) for row in with_urls)
-    if 2 * no_plain_urls > len(with_urls):
+    more_than_a_url = [row for row in with_urls if not is_whole_url(row.source)]
+    if len(more_than_a_url) > len(with_urls) / 2:
         return True
     if not is_named_as_table:
         return False
-    return any(row.source.startswith('"') for row in with_urls) or all(len(row.cells) > 1 for row in with_urls)
+    if any(row.source.startswith('"') for row in with_urls):
+        return True
+    return all(len(row.cells) > 1 for row in with_urls)
+
+
+def _above_records(rows: list[DelimitedRow], asked: str | None) -> list[DelimitedRow]:
+    """Only these can be titles or the header, which `--keep` copies without a verdict."""
+    index = None
+    if asked and asked.isdecimal() and not any(map(_holds_url, rows)):
+        index = int(asked) - 1
+    return list(takewhile(lambda row: not _is_record(row, index), rows))
+
+
+def _is_record(row: DelimitedRow, url_index: int | None) -> bool:
+    """A heading such as `user.name` looks like a domain, so one without a path counts only in the column of URLs."""
+    for index, cell in enumerate(row.cells):
+        if not is_address(cell):
+            continue
+        if "/" in cell or (index == url_index and not names_urls(cell)):
+            return True
+    return False
 
 
 def _header(above: list[DelimitedRow], with_urls: list[DelimitedRow]) -> DelimitedRow | None:
     """The row that names a column of URLs, or else the first that is as wide as the records. Titles may be above it."""
-    named = [row for row in above if any(map(names_urls, row.cells)) and not any(map(is_address, row.cells))]
+    named = [row for row in above if _has_url_heading(row) and not _holds_address(row)]
     if named:
         return max(named, key=_filled)
-    wide = [row for row in above if not with_urls or len(row.cells) >= len(with_urls[0].cells)]
+    width = len(with_urls[0].cells) if with_urls else 0
+    wide = [row for row in above if len(row.cells) >= width]
     return max(wide, key=_filled, default=None)
+
+
+def _has_url_heading(row: DelimitedRow) -> bool:
+    return any(map(names_urls, row.cells))
+
+
+def _holds_address(row: DelimitedRow) -> bool:
+    return any(map(is_address, row.cells))
 
 
 def _filled(row: DelimitedRow) -> int:

@@ -14,6 +14,7 @@ from siterecon.model.messages import msg
 
 _MAX_HEAD_BYTES = 1 << 20
 _CHUNK_BYTES = 1 << 20
+_LENGTH = re.compile(rb"[0-9]{1,18}")
 _FIELD = re.compile(rb"^(warc-type|warc-target-uri|content-length):[ \t]*<?(.*?)>?[ \t]*\r?$", re.I | re.M)
 
 
@@ -72,12 +73,18 @@ def _read_head(file: IO[bytes]) -> _Head | None:
         source += line
     fields = {name.lower(): value for name, value in _FIELD.findall(bytes(source))}
     length = fields.get(b"content-length", b"")
-    if not (source.startswith(b"WARC/") and line.isspace() and length.isdigit() and len(length) < 19):
+    is_whole = source.startswith(b"WARC/") and line.isspace()  # a blank line ends a head
+    if not (is_whole and _LENGTH.fullmatch(length)):
         raise DamagedFile(msg("it is not a whole WARC record"))
-    url: str | None = fields.get(b"warc-target-uri", b"").decode("utf-8", "surrogateescape")
-    if url is not None and not url.lower().startswith(("http://", "https://")):
-        url = None
-    return _Head(bytes(source), fields.get(b"warc-type") == b"warcinfo", url, int(length))
+    is_info = fields.get(b"warc-type") == b"warcinfo"
+    url = _web_url(fields.get(b"warc-target-uri", b""))
+    return _Head(bytes(source), is_info, url, int(length))
+
+
+def _web_url(uri: bytes) -> str | None:
+    if uri.lower().startswith((b"http://", b"https://")):
+        return uri.decode("utf-8", "surrogateescape")
+    return None
 
 
 def _copy_block(file: IO[bytes], length: int, write: Callable[[bytes], object] | None) -> None:
