@@ -69,20 +69,23 @@ def _crawl(options: CrawlOptions, out: Path, entry: Entry, network: Network) -> 
     from siterecon.api.crawling import crawl_site
     from siterecon.crawler.run import CrawlRefused
 
+    folder = out / entry.name / "crawl"
     try:
-        summary = crawl_site(entry.plan or entry.site, options, out / entry.name / "crawl", network).run()
+        summary = crawl_site(entry.plan or entry.site, options, folder, network).run()
     except CrawlRefused as refusal:
         now = datetime.now(UTC)
         return SiteResult(
             site=entry.site, name=entry.name, finished_at=now, exit_code=refusal.exit_code, reason=str(refusal)
         )
-    unwritten = summary.extraction.error if summary.extraction else None
+    reason = summary.reason
+    if summary.extraction and summary.extraction.error:
+        reason = summary.extraction.error
     result = SiteResult(
         site=entry.site,
         name=entry.name,
         finished_at=datetime.now(UTC),
         exit_code=summary.exit_code,
-        reason=unwritten or summary.reason,
+        reason=reason,
         decision=summary.plan.decision,
         score=None if summary.plan.blockers else summary.plan.score,
         ending=summary.ending,
@@ -92,4 +95,4 @@ def _crawl(options: CrawlOptions, out: Path, entry: Entry, network: Network) -> 
         agent=summary.plan.agent,
         purpose=summary.plan.purpose,
     )
-    return with_stored_grounds(result, out / entry.name / "crawl" / "audit")
+    return with_stored_grounds(result, folder / "audit")

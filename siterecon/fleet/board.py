@@ -111,7 +111,9 @@ class Board:
         with self.redis.pipeline() as steps:
             steps.hset(run_key(run), "state", state)
             steps.unlink(*(run_key(run, part) for part in ("names", "results", "starts")))
-            steps.expire(run_key(run), _KEPT_SECONDS).expire(run_key(run, "failures"), _KEPT_SECONDS).execute()
+            steps.expire(run_key(run), _KEPT_SECONDS)
+            steps.expire(run_key(run, "failures"), _KEPT_SECONDS)
+            steps.execute()
 
     def is_open(self, run: str, ticket: str) -> bool:
         return bool(self.redis.hmget(run_key(run), "state", "ticket") == ["running", ticket])
@@ -125,14 +127,19 @@ class Board:
         return _results(self.redis.lpop(run_key(run, "results"), 500) or [])
 
     def running(self, run: str) -> list[str]:
-        return list(self.redis.zrangebyscore(run_key(run, "running"), self._now() * 1000, "+inf"))
+        """Each site's score is the millisecond at which its claim lapses."""
+        now_ms = self._now() * 1000
+        return list(self.redis.zrangebyscore(run_key(run, "running"), now_ms, "+inf"))
 
     def queue_length(self) -> int:
         return int(self.redis.llen(QUEUE))
 
     def report_alive(self, worker: str, seconds: float) -> None:
         now = self._now()
-        self.redis.pipeline().zremrangebyscore(_WORKERS, 0, now).zadd(_WORKERS, {worker: now + seconds}).execute()
+        with self.redis.pipeline() as steps:
+            steps.zremrangebyscore(_WORKERS, 0, now)
+            steps.zadd(_WORKERS, {worker: now + seconds})
+            steps.execute()
 
     def workers(self) -> int:
         return int(self.redis.zcount(_WORKERS, self._now(), "+inf"))
@@ -141,21 +148,26 @@ class Board:
         found = []
         for run in self.redis.smembers(_RUNS):
             facts = self.redis.hgetall(run_key(run))
-            running = self.running(run)
-            if "sites" not in facts:
+            if "sites" in facts:
+                found.append(self._status(run, facts))
+            else:  # its record has expired
                 self.redis.srem(_RUNS, run)
-                continue
-            left = int(facts["sites"]) - int(facts["done"]) - int(facts["failed"])
-            facts |= {
-                "state": facts["state"] if left else "finished",
-                "queued": max(0, left - len(running)),
-                "running": len(running),
-                "running_sites": sorted(running)[:SHOWN_SITES],
-                "failures": _results(self.redis.lrange(run_key(run, "failures"), 0, SHOWN_SITES - 1)),
-                "workers": self.workers(),
-            }
-            found.append(msgspec.convert(facts, RunStatus, strict=False))
         return sorted(found, key=lambda status: status.started_at)
+
+    def _status(self, run: str, facts: dict[str, Any]) -> RunStatus:
+        running = self.running(run)
+        sites, done, failed = (int(facts[name]) for name in ("sites", "done", "failed"))
+        left = sites - done - failed
+        if not left:
+            facts["state"] = "finished"
+        facts |= {
+            "queued": max(0, left - len(running)),
+            "running": len(running),
+            "running_sites": sorted(running)[:SHOWN_SITES],
+            "failures": _results(self.redis.lrange(run_key(run, "failures"), 0, SHOWN_SITES - 1)),
+            "workers": self.workers(),
+        }
+        return msgspec.convert(facts, RunStatus, strict=False)
 
     def _now(self) -> float:
         """By the broker's clock, since the machines' clocks may differ."""

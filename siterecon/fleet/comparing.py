@@ -1,6 +1,6 @@
 """Compares stored audits: two runs over many sites, or each site with its own history."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from siterecon.auditor.planning.diff import compare_audits
@@ -37,10 +37,10 @@ def compare_runs(old: Path, new: Path) -> RunDiff:
 
 
 def compare_with_previous(out: Path) -> RunDiff:
-    return _compared(out, lambda name: previous_audit(out / name), set())
+    return _compared(out, lambda name: previous_audit(out / name))
 
 
-def _compared(out: Path, earlier: Callable[[str], Audit | None], had: set[str]) -> RunDiff:
+def _compared(out: Path, earlier: Callable[[str], Audit | None], earlier_names: Collection[str] = ()) -> RunDiff:
     names = _audited_sites(out)
     uncompared = _gaps(out)
     changed: list[AuditDiff] = []
@@ -66,7 +66,7 @@ def _compared(out: Path, earlier: Callable[[str], Audit | None], had: set[str]) 
         else:
             unchanged += 1
     changed.sort(key=lambda diff: diff.exit_code is not ExitCode.REFUSED)
-    removed = had.difference(names, [each.name for each in uncompared])
+    removed = set(earlier_names).difference(names, [site.name for site in uncompared])
     return RunDiff(sites=changed, unchanged=unchanged, added=added, removed=sorted(removed), uncompared=uncompared)
 
 
@@ -74,7 +74,8 @@ def _audited_sites(out: Path) -> list[str]:
     """Those of the folder's latest run. Without the record of a run, every site that has an audit there."""
     run = latest_run(out, "audit")
     if run:
-        return sorted(result.name for result in Ledger(out, "audit", run.id).results() if not result.failed)
+        results = Ledger(out, "audit", run.id).results()
+        return sorted(result.name for result in results if not result.failed)
     names = sorted(path.parent.name for path in out.glob(f"*/{AUDIT_NAME}"))
     if not names:
         raise InputError(msg("{out} holds no audits. Name the folder that was given to --out.", out=out))

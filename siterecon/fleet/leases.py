@@ -178,7 +178,8 @@ class LeasedPacer(FleetPacer):
                     self._turns += 1
                     return 0.0
             super().end(None)
-            if wait == math.inf or (wait > patience_seconds and not busy):
+            is_too_long = wait > patience_seconds and not busy  # a busy host may be free sooner
+            if is_too_long or wait == math.inf:
                 return wait
             self._clock.sleep(_POLL_SECONDS if busy else wait, stop)
 

@@ -4,7 +4,7 @@ import hashlib
 import os
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
@@ -71,7 +71,7 @@ class Ledger:
         """The results that a resumed run keeps. Failed sites, and those whose report is gone, are done again."""
         wanted = {entry.name for entry in entries}
         kept = []
-        for path in [*self._files("done"), *self._files("failed")]:
+        for path in self._finished_files():
             result = _read(path)
             if result and result.name in wanted and self._is_whole(result):
                 kept.append(result)
@@ -80,7 +80,7 @@ class Ledger:
         return kept
 
     def results(self) -> list[SiteResult]:
-        return list(filter(None, map(_read, [*self._files("done"), *self._files("failed")])))
+        return _read_all(self._finished_files())
 
     def begin(self, entry: Entry, seconds: float) -> None:
         self._path("running", entry.name).write_text(entry.site, "utf-8", "replace")
@@ -88,8 +88,9 @@ class Ledger:
 
     def extend(self, entry: Entry, seconds: float) -> None:
         """The mark's time says when it lapses, so that a killed process leaves no site running for ever."""
+        now = time.time()
         with suppress(OSError):
-            os.utime(self._path("running", entry.name), (time.time(), time.time() + seconds))
+            os.utime(self._path("running", entry.name), (now, now + seconds))
 
     def leave(self, entry: Entry) -> None:
         with suppress(OSError):
@@ -99,7 +100,8 @@ class Ledger:
         write_file(self._path("failed" if result.failed else "done", result.name), msgspec.json.encode(result))
 
     def result(self, entry: Entry) -> SiteResult | None:
-        return _read(self._path("done", entry.name)) or _read(self._path("failed", entry.name))
+        done = _read(self._path("done", entry.name))
+        return done or _read(self._path("failed", entry.name))
 
     def save_pauses(self, until: dict[str, float]) -> None:
         with suppress(OSError):
@@ -116,7 +118,8 @@ class Ledger:
         running = self._running_sites()
         done = sum(1 for _ in self._files("done"))
         failed = sum(1 for _ in self._files("failed"))
-        queued = max(0, run.sites - done - failed - len(running))
+        left = run.sites - done - failed
+        queued = max(0, left - len(running))
         state: RunState = "finished"
         if running:
             state = "running"
@@ -132,7 +135,7 @@ class Ledger:
             done=done,
             failed=failed,
             running_sites=sorted(running)[:SHOWN_SITES],
-            failures=list(filter(None, map(_read, islice(self._files("failed"), SHOWN_SITES)))),
+            failures=_read_all(islice(self._files("failed"), SHOWN_SITES)),
         )
 
     def _running_sites(self) -> list[str]:
@@ -150,10 +153,18 @@ class Ledger:
         return not result.report or (self._out / f"{result.report}.html").exists()
 
     def _path(self, state: str, name: str) -> Path:
-        return self.folder / state / hashlib.sha256(name.encode()).hexdigest()[:32]  # a name may be too long for a file
+        digest = hashlib.sha256(name.encode()).hexdigest()  # a site's name may be too long for a file's
+        return self.folder / state / digest[:32]
+
+    def _finished_files(self) -> list[Path]:
+        return [*self._files("done"), *self._files("failed")]
 
     def _files(self, state: str) -> Iterator[Path]:
         return (self.folder / state).glob("[!.]*")
+
+
+def _read_all(paths: Iterable[Path]) -> list[SiteResult]:
+    return [result for result in map(_read, paths) if result]
 
 
 def _read(path: Path) -> SiteResult | None:

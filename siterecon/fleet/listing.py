@@ -41,7 +41,9 @@ def read_listing(arguments: Iterable[str], many: FleetOptions, of_cell: EntryMak
         duplicates += entry.name in entries
         entries.setdefault(entry.name, entry)
     if not entries:
-        problem = msg("{input} holds no site.", input=many.input) if many.input else msg("No site was given.")
+        problem = msg("No site was given.")
+        if many.input:
+            problem = msg("{input} holds no site.", input=many.input)
         raise InputError(
             msg("{problem} Give domains or URLs, such as example.com, or --input with one a line.", problem=problem)
         )

@@ -75,7 +75,11 @@ def check_for_broker(options: VisitOptions) -> None:
 
 
 def _private_headers(options: CrawlOptions) -> dict[str, str]:
-    return {name: value for name, value in options.headers.items() if name.strip().lower() not in _PUBLIC_HEADERS}
+    return {name: value for name, value in options.headers.items() if not _is_public(name)}
+
+
+def _is_public(header: str) -> bool:
+    return header.strip().lower() in _PUBLIC_HEADERS
 
 
 def _check_outputs(rules: str) -> None:

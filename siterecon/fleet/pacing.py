@@ -66,7 +66,8 @@ class FleetPacer(HostPacer):
         wait = self._take_turn(pace, stop, patience_seconds)
         if self._metrics:
             self._metrics.waited(self._clock.monotonic() - asked_at)
-        if wait and self._brake.engaged and current_site.get():  # the site's other threads are just refused
+        # Only the site's own thread is unwound. Those that it started are just refused their turn.
+        if wait and self._brake.engaged and current_site.get():
             raise Halted
         return wait
 

@@ -101,7 +101,8 @@ class Fleet:
         return self._runner.running() if self._runner else []
 
     def queued(self) -> int:
-        return max(0, self.sites - len(self.results) - len(self.running()))
+        left = self.sites - len(self.results)
+        return max(0, left - len(self.running()))
 
     def _begin(self) -> tuple[Run, Ledger]:
         """Only an unfinished run with the same options is resumed, so no result passes for newer than it is."""

@@ -23,6 +23,7 @@ from siterecon.fleet.ledger import Ledger
 from siterecon.fleet.order import ORDER_SCHEMA, Order
 from siterecon.fleet.pacing import paced_by
 from siterecon.fleet.remote import TASK, celery_app
+from siterecon.model.errors import InputError
 from siterecon.model.fleet import Entry, SiteResult
 from siterecon.model.messages import msg
 from siterecon.net.network import Network
@@ -103,13 +104,11 @@ class Worker:
         run = message["run"]
         if not board.is_open(run, ticket):
             return True
-        if message["schema"] != ORDER_SCHEMA:
-            board.announce(
-                run,
-                failure(entry, msg("{name} is another version of siterecon. Run the same on all.", name=self._name)),
-            )
+        order = _order_in(message)
+        if order is None:
+            problem = msg("{name} is another version of siterecon. Run the same on all.", name=self._name)
+            board.announce(run, failure(entry, problem))
             return True
-        order = msgspec.convert(message, Order)
         claim = Claim(board, run, entry, self._lease_seconds, self._metrics)
         ledger = Ledger(Path(order.out), order.command, run)
         if self._stopping.is_set() or not claim.take():
@@ -117,27 +116,29 @@ class Worker:
             return False
         self._claims[claim] = ledger
         try:
-            try:
-                result = ledger.result(entry) or self._run(order, claim, ledger)
-            except OSError as error:
-                advice = msg("Every worker needs the folder, writable and at the same path.")
-                result = failure(
-                    entry,
-                    msg(
-                        "{name} cannot use {out}: {strerror}. {advice}",
-                        name=self._name,
-                        out=order.out,
-                        strerror=error.strerror,
-                        advice=advice,
-                    ),
-                )
-                log_finished(result)
+            result = self._result(order, claim, ledger)
             if result:
                 board.announce(run, result)
         finally:
             del self._claims[claim]
             claim.release()
         return result is not None or not board.is_open(run, ticket)
+
+    def _result(self, order: Order, claim: Claim, ledger: Ledger) -> SiteResult | None:
+        """The stored one, if the site was delivered before. None if the site is handed back."""
+        try:
+            return ledger.result(claim.entry) or self._run(order, claim, ledger)
+        except OSError as error:
+            problem = msg(
+                "{name} cannot use {out}: {strerror}. {advice}",
+                name=self._name,
+                out=order.out,
+                strerror=error.strerror,
+                advice=msg("Every worker needs the folder, writable and at the same path."),
+            )
+            result = failure(claim.entry, problem)
+            log_finished(result)
+            return result
 
     def _run(self, order: Order, claim: Claim, ledger: Ledger) -> SiteResult | None:
         entry = claim.entry
@@ -201,6 +202,16 @@ class Worker:
             return self._board.queue_length()
         except RedisError:
             return math.nan
+
+
+def _order_in(message: dict[str, Any]) -> Order | None:
+    """None if it comes from another version. An error here would drop the site, and leave its run waiting."""
+    if message["schema"] != ORDER_SCHEMA:
+        return None
+    try:
+        return msgspec.convert(message, Order)
+    except (msgspec.ValidationError, InputError):
+        return None
 
 
 def _keep_logging(**_: object) -> None:

@@ -103,7 +103,10 @@ class FleetSummary(Struct, frozen=True, kw_only=True):
 
     @property
     def exit_code(self) -> ExitCode:
-        return worst([*(result.exit_code for result in self.results), *(ExitCode.USAGE for _ in self.bad_entries)])
+        codes = [result.exit_code for result in self.results]
+        if self.bad_entries:
+            codes.append(ExitCode.USAGE)
+        return worst(codes)
 
 
 def worst(codes: Iterable[ExitCode]) -> ExitCode:

@@ -22,6 +22,7 @@ TONES: dict[str, d.Tone] = {
     "complete": "good",
     "limit": "good",
     "caution": "caution",
+    "partial": "caution",
     "paused": "caution",
     "interrupted": "caution",
     "unknown": "unknown",
@@ -65,7 +66,11 @@ def badge(outcome: str) -> d.Badge:
 
 
 def tally(outcomes: Counter[str]) -> d.Text:
-    return d.joined([d.Badge(f"{outcomes[name]:,} {name}", tone) for name, tone in TONES.items() if outcomes[name]])
+    return d.joined([d.Badge(f"{count:,} {name}", TONES[name]) for name, count in _best_first(outcomes)])
+
+
+def _best_first(outcomes: Counter[str]) -> list[tuple[str, int]]:
+    return [(name, outcomes[name]) for name in TONES if outcomes[name]]
 
 
 def index_verdict(summary: FleetSummary) -> d.Verdict:
@@ -99,20 +104,6 @@ def index_document(summary: FleetSummary, suffix: str) -> d.Document:
     """`suffix` is that of the reports to link to."""
     run = summary.run
     outcomes = Counter(result.outcome for result in summary.results)
-    results, more = d.at_most(MAX_ROWS, summary.results, msg("in the CSV file beside this one"))
-    headings = [msg("Site"), msg("Result"), msg("Score"), msg("Pages"), msg("Delay"), msg("Why"), msg("Done (UTC)")]
-    table = d.Table(headings, [_row(result, suffix) for result in results], numeric=[2, 3, 4])
-    sections = [d.Section(msg("Sites"), msg("By decision, then score."), [table, *more])]
-    grounds = [_grounds_row(result) for result in results if result.agent]
-    if grounds:
-        headings = [msg("Site"), msg("Crawler"), msg("Purpose"), msg("Deciding signal"), msg("Evidence")]
-        table = d.Table(headings, grounds)
-        about = msg("Who asked for what, the site's words that decided, and the start of the evidence's SHA-256.")
-        sections.append(d.Section(msg("Grounds"), about, [table]))
-    if summary.bad_entries:
-        entries, more = d.at_most(MAX_ROWS, summary.bad_entries, msg("like these"))
-        table = d.Table([msg("Where"), msg("Problem")], [(entry.where, entry.problem) for entry in entries])
-        sections.append(d.Section(msg("Bad lines"), msg("These were not run."), [table, *more]))
     agents = sorted({result.agent for result in summary.results if result.agent})
     purposes = sorted({result.purpose for result in summary.results if result.purpose})
     byline = msg(
@@ -126,20 +117,40 @@ def index_document(summary: FleetSummary, suffix: str) -> d.Document:
         subject=counted(run.sites, "site"),
         byline=byline,
         verdict=index_verdict(summary),
-        figures=[d.Figure(name.capitalize(), f"{outcomes[name]:,}") for name in TONES if outcomes[name]],
-        sections=sections,
+        figures=[d.Figure(name.capitalize(), f"{count:,}") for name, count in _best_first(outcomes)],
+        sections=list(_sections(summary, suffix)),
         footer=NOT_LEGAL_ADVICE,
     )
 
 
+def _sections(summary: FleetSummary, suffix: str) -> Iterator[d.Section]:
+    results, more = d.at_most(MAX_ROWS, summary.results, msg("in the CSV file beside this one"))
+    headings = [msg("Site"), msg("Result"), msg("Score"), msg("Pages"), msg("Delay"), msg("Why"), msg("Done (UTC)")]
+    table = d.Table(headings, [_row(result, suffix) for result in results], numeric=[2, 3, 4])
+    yield d.Section(msg("Sites"), msg("By decision, then score."), [table, *more])
+
+    grounds = [_grounds_row(result) for result in results if result.agent]
+    if grounds:
+        headings = [msg("Site"), msg("Crawler"), msg("Purpose"), msg("Deciding signal"), msg("Evidence")]
+        about = msg("Who asked for what, the site's words that decided, and the start of the evidence's SHA-256.")
+        yield d.Section(msg("Grounds"), about, [d.Table(headings, grounds)])
+
+    if summary.bad_entries:
+        entries, more = d.at_most(MAX_ROWS, summary.bad_entries, msg("like these"))
+        table = d.Table([msg("Where"), msg("Problem")], [(entry.where, entry.problem) for entry in entries])
+        yield d.Section(msg("Bad lines"), msg("These were not run."), [table, *more])
+
+
 def cells(result: SiteResult) -> list[d.Text]:
     """The result, score, pages and delay."""
-    numbers = ("" if number is None else f"{number:,}" for number in (result.score, result.pages))
-    return [
-        badge(result.outcome),
-        *numbers,
-        "" if result.delay_seconds is None else duration_text(result.delay_seconds),
-    ]
+    delay = ""
+    if result.delay_seconds is not None:
+        delay = duration_text(result.delay_seconds)
+    return [badge(result.outcome), _number_text(result.score), _number_text(result.pages), delay]
+
+
+def _number_text(number: int | None) -> str:
+    return "" if number is None else f"{number:,}"
 
 
 def _grounds_row(result: SiteResult) -> list[d.Text]:
@@ -156,6 +167,8 @@ def _grounds_row(result: SiteResult) -> list[d.Text]:
 
 
 def _row(result: SiteResult, suffix: str) -> list[d.Text]:
-    # "./" keeps the link in the folder, whatever a result read from the folder or the broker holds.
-    site = d.Link(result.site, f"./{result.report}{suffix}") if result.report else result.site
+    site: d.Text = result.site
+    if result.report:
+        # "./" keeps the link in the folder, whatever a result read from the folder or the broker holds.
+        site = d.Link(result.site, f"./{result.report}{suffix}")
     return [site, *cells(result), result.reason, d.muted(f"{result.finished_at:%Y-%m-%d %H:%M}")]

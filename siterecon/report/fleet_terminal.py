@@ -25,7 +25,8 @@ def live_view(
     done = outcomes.total()
     counts = msg("{done:,}/{sites:,} · {count:,} running", done=done, sites=sites, count=len(running))
     if per_second:
-        counts += " · " + msg("about {duration} left", duration=duration_text((sites - done) // per_second + 1))
+        seconds_left = (sites - done) // per_second + 1
+        counts += " · " + msg("about {duration} left", duration=duration_text(seconds_left))
     top = Table.grid(padding=(0, 2))
     top.add_row(ProgressBar(sites, done, width=24), plain(counts))
     table = _table(latest[-_LIVE_ROWS:])
@@ -45,7 +46,9 @@ def summary_view(summary: FleetSummary) -> RenderableType:
 
 
 def status_view(statuses: list[RunStatus]) -> RenderableType:
-    return Page(*map(_status, statuses)) if statuses else plain(msg("The broker knows of no run."))
+    if not statuses:
+        return plain(msg("The broker knows of no run."))
+    return Page(*map(_status, statuses))
 
 
 def _status(status: RunStatus) -> RenderableType:
@@ -85,6 +88,9 @@ def _table(results: Sequence[SiteResult], reasons: bool = False) -> Table:
         table.add_column(plain(heading), justify="right", no_wrap=True)
     table.add_column("")
     for result in results:
-        why = result.reason if reasons and result.outcome not in ("go", "complete") else ""
-        table.add_row(plain(result.site), *map(text_view, cells(result)), plain(why))
+        why = ""
+        if reasons and result.outcome not in ("go", "complete"):
+            why = result.reason
+        figures = [text_view(cell) for cell in cells(result)]
+        table.add_row(plain(result.site), *figures, plain(why))
     return table

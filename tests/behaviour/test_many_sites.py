@@ -146,6 +146,13 @@ def test_a_site_that_fails_leaves_the_others_be(sites):
     assert "cannot be written to" in fleet_status()[0].failures[0].reason
 
 
+def test_a_crawl_that_ends_as_partial_is_in_the_index(sites, network):
+    sites[0].serve("/page/1", status=502)
+    summary = crawl_many([site.url for site in sites], network=network).run()
+    assert sorted(result.outcome for result in summary.results) == ["complete", "complete", "partial"]
+    assert "partial" in Path("reports/crawl-index.md").read_text()
+
+
 def test_plans_are_crawled_side_by_side(sites):
     audit_many([site.url for site in sites], delay=0).run()
     summary = crawl_many(map(str, Path("reports").glob("*/plan.json"))).run()

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from urllib.request import urlopen
 
+import msgspec
 import pytest
 import redis
 
@@ -17,6 +18,7 @@ from siterecon.fleet.board import QUEUE, Board
 from siterecon.fleet.leases import Claim
 from siterecon.fleet.order import Order
 from siterecon.fleet.pacing import paced_by
+from siterecon.fleet.remote import TASK, celery_app
 from siterecon.model.exchange import Exchange
 from siterecon.model.fleet import Entry
 from siterecon.model.identity import Identity
@@ -68,6 +70,19 @@ def test_a_killed_workers_sites_resume_on_another(broker, new_site):
         assert crawled(site) == sorted(site.paths)
     for (status,) in (fleet_status("out"), fleet_status(broker=broker.url)):
         assert (status.state, status.queued, status.running, status.done, status.failed) == ("finished", 0, 0, 4, 0)
+
+
+def test_an_option_that_a_worker_cannot_read_fails_the_site_and_leaves_no_run_waiting(broker, site):
+    board = Board(broker.url)
+    order = Order(run="run", out=str(Path.cwd()), options=AuditOptions())
+    board.open(order, "ticket", datetime.now(UTC), sites=1, done=0)
+    message = msgspec.to_builtins(order)
+    message["options"]["purpose"] = "of a later release"
+    with closing(celery_app(board)) as app:
+        app.send_task(TASK, kwargs={"order": message, "ticket": "ticket", "entry": {"site": site.url, "name": "a"}})
+    broker.workers(1)
+    wait_until(lambda: board.statuses()[0].failures)
+    assert "another version" in board.statuses()[0].failures[0].reason
 
 
 def test_a_site_that_is_delivered_twice_runs_once(broker, new_site):
