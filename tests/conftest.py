@@ -19,6 +19,7 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 # The guard is a sitecustomize module, so that it also holds in every Python process that a test starts.
+_CHECKOUT = Path(__file__).parents[1]  # so that a subprocess runs this code, whichever copy is installed
 _GUARD = Path(__file__).parent / "support" / "loopback_only"
 runpy.run_path(str(_GUARD / "sitecustomize.py"))
 
@@ -33,7 +34,7 @@ def _own_environment(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     for kind in ("CACHE_HOME", "STATE_HOME", "DATA_HOME", "RUNTIME_DIR"):  # so that tests share no pace
         monkeypatch.setenv(f"XDG_{kind}", str(tmp_path / "xdg" / kind.lower()))
-    monkeypatch.setenv("PYTHONPATH", str(_GUARD))
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(map(str, [_GUARD, _CHECKOUT])))
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.setenv("LANGUAGE", "en")
     set_language(None)
