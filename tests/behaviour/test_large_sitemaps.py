@@ -76,3 +76,15 @@ def test_a_crawl_archives_it(site, network):
     with warc.open("rb") as file:
         replies = [record.content_stream().read() for record in ArchiveIterator(file) if record.rec_type == "response"]
     assert body in replies
+
+
+def test_repeats_count_once_however_many_urls_came_before(site, network):
+    names = "abcde"
+    for name in names:
+        paths = [f"/{name}/{n}" for n in range(100_000)]
+        paths += [f"/{other}/7" for other in names]  # so every two files overlap, whichever are read last
+        site.serve(f"/{name}.txt", "\n".join(site.origin + path for path in paths), content_type="text/plain")
+    site.serve("/robots.txt", "".join(f"Sitemap: {site.origin}/{name}.txt\n" for name in names))
+    site.serve("/", html("Home", *(f"/{name}/99999" for name in names), "/unlisted"))
+    size = siterecon.audit(site.url, network=network).size
+    assert (size.pages, size.method, size.other_urls) == (500_000, "counted", 1)

@@ -40,7 +40,7 @@ def analyze(probe: Probe) -> Analysis[Size]:
     fetches = _sample_pages(probe, entries)
     gone, answered = _gone(fetches)
     links = _links_on(probe, [probe.entry, *fetches]) if estimate.pages else []
-    unlisted = [url for url in links if listed.lacks(url)]
+    unlisted = listed.unlisted(links)
     findings = [*checks.sitemaps_are_complete(unlisted, len(links)), *checks.listed_pages_are_live(gone, answered)]
 
     views = _requests_for_views(probe, [probe.entry, *fetches], estimate.pages) if estimate.pages else 0

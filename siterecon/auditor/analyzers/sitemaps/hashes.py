@@ -1,26 +1,42 @@
-"""A set of hashes in about a tenth of the memory that a `set` of them takes."""
+"""The hashes of the URLs counted so far. However many they are, few of them are in memory."""
 
+from array import array
 from collections.abc import Iterable
+from pathlib import Path
+from tempfile import gettempdir
 
-_BUCKETS = 4096
+import platformdirs
+
+from siterecon.net.spool import Spool
+
+_MOST_IN_MEMORY = 50_000
 
 
 class Hashes:
-    """Each bucket holds its hashes side by side. A chance match across two of them is as rare as a collision."""
+    """Each question reads all of them, so ask about a whole sitemap at once."""
 
     def __init__(self) -> None:
-        self._buckets: dict[int, bytes] = {}
-        self._count = 0
+        self._recent = array("q")
+        self._on_disk: Spool | None = None
 
-    def __len__(self) -> int:
-        return self._count
+    def add(self, hashes: Iterable[int]) -> None:
+        self._recent.extend(hashes)
+        if len(self._recent) > _MOST_IN_MEMORY:
+            self._on_disk = self._on_disk or _open_spool()
+            self._on_disk.write(self._recent.tobytes())
+            self._recent = array("q")
 
-    def __contains__(self, key: int) -> bool:
-        return key.to_bytes(8, signed=True) in self._buckets.get(key % _BUCKETS, b"")
+    def among(self, hashes: set[int]) -> set[int]:
+        """Those of `hashes` that were added."""
+        found = hashes.intersection(self._recent)
+        if self._on_disk:
+            for piece in self._on_disk.pieces():
+                found |= hashes.intersection(array("q", piece))
+        return found
 
-    def add_new(self, keys: Iterable[int]) -> None:
-        """None of `keys` is here yet."""
-        for key in keys:
-            bucket = key % _BUCKETS
-            self._buckets[bucket] = self._buckets.get(bucket, b"") + key.to_bytes(8, signed=True)
-            self._count += 1
+
+def _open_spool() -> Spool:
+    try:
+        return Spool.open(platformdirs.user_cache_path("siterecon", appauthor=False, ensure_exists=True))
+    except OSError:  # the second choice, since the temporary folder is often in memory
+        return Spool.open(Path(gettempdir()))

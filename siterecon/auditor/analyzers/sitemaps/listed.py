@@ -21,7 +21,6 @@ from siterecon.model.messages import msg
 from siterecon.model.size import SitemapFile
 
 MAX_ENTRIES = 2_000_000  # an audit reads no further file past so many
-MAX_REMEMBERED = 300_000  # URLs held to find repeats across files
 
 _KEPT = 4000  # entries of a file from which shares are worked out
 _CLOSE_ENOUGH = 0.01  # the relative standard error at which more files are not worth the site's effort
@@ -58,6 +57,13 @@ def _unpacked(data: bytes) -> list[SitemapEntry]:
     return msgspec.msgpack.decode(zlib.decompress(data), type=list[SitemapEntry])
 
 
+def _hashes_of_spellings(url: str) -> set[int]:
+    """A sitemap may name a folder with its index file, with only its slash, or with neither."""
+    folder = url.removesuffix("index.html")
+    spellings = (url, folder, folder.removesuffix("/"), url + "/", url + "index.html")
+    return set(map(hash, spellings))
+
+
 class Listed:
     """The pages in scope that the site's sitemaps list."""
 
@@ -70,7 +76,7 @@ class Listed:
         self._random = seeded(probe.scope)
         self._root = _File()
         self._visited: set[str] = set()
-        self._remembered = Hashes()  # of URLs
+        self._counted = Hashes()
         self._leaves: list[int] = []
         self._entries = 0
 
@@ -98,13 +104,13 @@ class Listed:
     def unread(self) -> int:
         return sum(len(family.waiting) for family, _ in self._weighted())
 
-    def lacks(self, url: str) -> bool:
-        """True only where it is certain that no sitemap lists the page."""
-        if self.unread or len(self._remembered) >= MAX_REMEMBERED:
-            return False
-        folder = url.removesuffix("index.html")
-        spellings = (url, folder, folder.removesuffix("/"), url + "/", url + "index.html")
-        return not any(hash(spelling) in self._remembered for spelling in spellings)
+    def unlisted(self, urls: list[str]) -> list[str]:
+        """Those of `urls` that it is certain no sitemap lists."""
+        if self.unread:
+            return []
+        spellings = {url: _hashes_of_spellings(url) for url in urls}
+        listed = self._counted.among(set().union(*spellings.values()))
+        return [url for url in urls if listed.isdisjoint(spellings[url])]
 
     def sample(self, size: int) -> list[tuple[SitemapEntry, float]]:
         """About `size` entries, each with the number of pages that it stands for."""
@@ -191,26 +197,30 @@ class Listed:
         return _File(families=self._families(urls, depth + 1))
 
     def _leaf(self, sitemap: Sitemap) -> _File:
-        file = _File()
-        rate = 1.0
+        """Counts the pages that no earlier file listed."""
+        hashes, kept = self._scan(sitemap)
+        hashes -= self._counted.among(hashes)
+        self._counted.add(hashes)
+        self._leaves.append(len(hashes))
+        kept = [entry for entry in kept if hash(entry.url) in hashes]
+        return _File(pages=len(hashes), kept=_packed(kept) if kept else b"")
+
+    def _scan(self, sitemap: Sitemap) -> tuple[set[int], list[SitemapEntry]]:
+        """The hashes of a file's URLs, and a random sample of its entries."""
+        hashes: set[int] = set()
         kept: list[SitemapEntry] = []
-        here: set[int] = set()
+        kept_share = 1.0
         for batch in self._in_scope(sitemap):
             by_hash = {hash(entry.url): entry for entry in batch}
-            fresh_hashes = [key for key in by_hash if key not in here and key not in self._remembered]
-            fresh = [by_hash[key] for key in fresh_hashes]
-            here.update(fresh_hashes)
-            file.pages += len(fresh)
-            kept += fresh if rate == 1 else self._random.sample(fresh, round(len(fresh) * rate))
+            fresh = [entry for key, entry in by_hash.items() if key not in hashes]
+            hashes.update(by_hash)
+            if kept_share < 1:
+                fresh = self._random.sample(fresh, round(len(fresh) * kept_share))
+            kept += fresh
             while len(kept) > 2 * _KEPT:
                 kept = self._random.sample(kept, len(kept) // 2)
-                rate /= 2
-        if len(self._remembered) < MAX_REMEMBERED:
-            self._remembered.add_new(here)
-        if kept:
-            file.kept = _packed(kept)
-        self._leaves.append(file.pages)
-        return file
+                kept_share /= 2
+        return hashes, kept
 
     def _in_scope(self, sitemap: Sitemap) -> Iterator[list[SitemapEntry]]:
         origin, scope = self._probe.origin, self._probe.scope
