@@ -12,6 +12,7 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from html import escape, unescape
 from itertools import chain
+from typing import NamedTuple
 
 from msgspec import Struct
 from w3lib.encoding import html_encoding
@@ -47,6 +48,14 @@ _URL_START = r"(?:url|sitemap)[\s>]"
 _ITEM_START = r"(?:item|entry)[\s>]"
 
 
+class _Root(NamedTuple):
+    """The tag that opens an XML file."""
+
+    prefix: str | None  # of its namespace
+    name: str  # in lower case
+    attributes: str  # as written
+
+
 class SitemapEntry(Struct, frozen=True, gc=False):
     url: str  # canonical
     modified: str = ""  # as the file has it
@@ -55,11 +64,13 @@ class SitemapEntry(Struct, frozen=True, gc=False):
     def modified_at(self) -> datetime | None:
         """A time without a zone counts as UTC."""
         text = self.modified.strip()
+        if not text:
+            return None
         try:
-            moment = _parse_date(text) if text else None
+            moment = _parse_date(text)
         except (ValueError, OverflowError):
             return None
-        return moment.replace(tzinfo=UTC) if moment and not moment.tzinfo else moment
+        return moment.replace(tzinfo=moment.tzinfo or UTC)
 
     @property
     def lastmod(self) -> float | None:
@@ -74,7 +85,8 @@ def _parse_date(text: str) -> datetime:
     except ValueError:
         loose = re.match(r"(\d{4})(?:$|[-/.年](\d\d?)(?:[-/.月](\d\d?))?)", text)
         if loose:
-            return datetime(int(loose[1]), int(loose[2] or 1), int(loose[3] or 1))
+            year, month, day = map(int, loose.groups(default="1"))
+            return datetime(year, month, day)
         return parsedate_to_datetime(text[:100])
 
 
@@ -91,7 +103,7 @@ class Sitemap:
         self._data = data
         head = _HIDDEN.sub("", next(self._text(), ""))
         self._root = _root_of(head)
-        self.kind: SitemapKind = _KINDS.get(self._root[2].lower(), "feed") if self._root else _kind_of_text(head)
+        self.kind = _kind_of(self._root, head)
         # Entities are never expanded. Old feeds declare HTML's for their titles; a sitemap has no such excuse.
         self._refused = self.kind in _KINDS.values() and "<!ENTITY" in head
         if self._refused:
@@ -113,7 +125,7 @@ class Sitemap:
             for block in self._lines():
                 yield self._resolved(("", line, "") for line in _WEB_LINE.findall(block))
         elif self.kind == "feed":
-            base = resolve(self.url, _attributes(self._root[3]).get("xml:base", "")) or self.url
+            base = resolve(self.url, _attributes(self._root.attributes).get("xml:base", "")) or self.url
             for block in self._markup(self._root, _ITEM_START):
                 items = re.split(f"<(?={_ITEM_START})", block, flags=_ANY_CASE)[1:]
                 yield list(filter(None, (_feed_entry(item, base) for item in items)))
@@ -122,11 +134,18 @@ class Sitemap:
                 yield self._resolved(_LOCATION.findall(_MEDIA_LOCATION.sub("", block)))
 
     def _resolved(self, found: Iterable[tuple[str, str, str]]) -> list[SitemapEntry]:
+        """`found` holds each address as written, between the dates that stand before and after it."""
         entries = []
-        is_canonical, is_xml, origin = _CANONICAL_TARGET.fullmatch, self._root is not None, ""
+        is_canonical = _CANONICAL_TARGET.fullmatch
+        is_xml = self._root is not None
+        origin = ""  # of the last URL that was parsed; most of the next ones need no parsing
         for date_before, written, date_after in found:
-            url = (_unescaped(written) if "&" in written and is_xml else written).strip()
-            if origin and url.startswith(origin) and len(url) <= MAX_URL_LENGTH and is_canonical(url, len(origin)):
+            url = written
+            if "&" in url and is_xml:
+                url = _unescaped(url)
+            url = url.strip()
+            is_on_origin = origin and url.startswith(origin)
+            if is_on_origin and len(url) <= MAX_URL_LENGTH and is_canonical(url, len(origin)):
                 entries.append(SitemapEntry(url, date_after or date_before))
                 continue
             repaired = self._repaired(url)
@@ -186,7 +205,7 @@ class Sitemap:
     def _inflated(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
         member = zlib.decompressobj(wbits=31)
         # Small pieces, since zlib drops what it has made of the piece in which it meets an error.
-        for piece in (block[at : at + 4096] for block in blocks for at in range(0, len(block), 4096)):
+        for piece in _cut_up(blocks, 4096):
             while piece:
                 if member.eof:
                     if not _GZIP.startswith(piece[:2]):
@@ -212,9 +231,9 @@ class Sitemap:
         if self.complete:  # or else the last line may be half an address
             yield rest
 
-    def _markup(self, root: re.Match[str], entry_start: str) -> Iterator[str]:
+    def _markup(self, root: _Root, entry_start: str) -> Iterator[str]:
         """Blocks of whole entries, without comments, CDATA sections or the format's own namespace prefix."""
-        prefixes = {root[1], *_OWN_PREFIX.findall(root[3])[:4]} - {None}
+        prefixes = {root.prefix, *_OWN_PREFIX.findall(root.attributes)[:4]} - {None}
         last_start = re.compile(f".*<(?={entry_start})", re.DOTALL | _ANY_CASE)
         rest = hidden = ""
         for text in self._text():
@@ -229,7 +248,8 @@ class Sitemap:
             if self._too_long(rest) or self._too_long(hidden):
                 break
         yield rest
-        if f"{root[2].lower()}>" not in rest.lower().replace(" ", "") and not root[3].endswith("/"):
+        has_closing_tag = f"{root.name}>" in rest.lower().replace(" ", "")
+        if not has_closing_tag and not root.attributes.endswith("/"):
             self.give_up(msg("it ends before its closing tag"))
 
     def _too_long(self, text: str) -> bool:
@@ -250,50 +270,75 @@ def _in_blocks(pieces: Iterable[bytes]) -> Iterator[bytes]:
     for piece in pieces:
         data = rest + piece
         end = len(data) - len(data) % _BLOCK_BYTES
-        for at in range(0, end, _BLOCK_BYTES):
-            yield data[at : at + _BLOCK_BYTES]
+        for start in range(0, end, _BLOCK_BYTES):
+            yield data[start : start + _BLOCK_BYTES]
         rest = data[end:]
     if rest:
         yield rest
 
 
-def _root_of(head: str) -> re.Match[str] | None:
+def _cut_up(blocks: Iterable[bytes], size: int) -> Iterator[bytes]:
+    for block in blocks:
+        for start in range(0, len(block), size):
+            yield block[start : start + size]
+
+
+def _root_of(head: str) -> _Root | None:
     """Plugins print warnings and scripts ahead of the root, but a web page that mentions one is no sitemap."""
-    root = _ROOT.search(head)
-    if root is None:
+    found = _ROOT.search(head)
+    if found is None:
         return None
-    before, name = head[: root.start()].lower(), root[2].lower()
-    if "<title" in before or before.count("<script") > before.count("</script"):
+    prefix, name, attributes = found.groups()
+    root = _Root(prefix, name.lower(), attributes)
+    before = head[: found.start()].lower()
+    is_in_script = before.count("<script") > before.count("</script")
+    if "<title" in before or is_in_script:
         return None
-    if name == "rdf":
-        return root if "purl.org/rss/" in head or "netscape.com/rdf/" in head else None
-    return root if name in _KINDS or "=" in root[3] or not re.search(r"<\w", before) else None
+    if root.name == "rdf":
+        is_root = "purl.org/rss/" in head or "netscape.com/rdf/" in head
+    else:  # a bare <feed> or <rss> after other tags may be a web page's own element
+        is_root = root.name in _KINDS or "=" in attributes or not re.search(r"<\w", before)
+    return root if is_root else None
 
 
-def _kind_of_text(head: str) -> SitemapKind:
-    lines = [line for line in head[:20_000].lstrip("\ufeff").splitlines() if line.strip() and line[0] != "#"]
+def _kind_of(root: _Root | None, head: str) -> SitemapKind:
+    if root:
+        return _KINDS.get(root.name, "feed")
+    if _is_list_of_urls(head):
+        return "text"
+    return "none"
+
+
+def _is_list_of_urls(head: str) -> bool:
+    start = head[:20_000].lstrip("\ufeff")
+    lines = [line for line in start.splitlines() if line.strip() and not line.startswith("#")]
+    if not lines or lines[0].lstrip().startswith(("<", "{", "[")):  # markup or JSON
+        return False
     addresses = sum(1 for line in lines if _WEB_LINE.match(line))
-    return "text" if addresses and addresses * 3 >= len(lines) and lines[0].lstrip()[0] not in "<{[" else "none"
+    return addresses * 3 >= len(lines)
 
 
 def _without_hidden(text: str) -> tuple[str, str]:
-    """The text with comments dropped and CDATA escaped, and its end if that may begin one of them."""
+    """The text with comments dropped and CDATA escaped, and the end of it that must wait for the next block."""
     unfinished = ""
 
     def shown(found: re.Match[str]) -> str:
         nonlocal unfinished
-        if found[1] is None and found[3] is None:
-            return escape(found[2] or "", quote=False)
+        open_comment, cdata, open_cdata = found.groups()
+        if open_comment is None and open_cdata is None:
+            return escape(cdata or "", quote=False)
         unfinished = found[0]
         return ""
 
     text = _HIDDEN.sub(shown, text)
-    at = text.find("<", -8)
-    while at >= 0 and not unfinished:
-        if "<![CDATA[".startswith(text[at:]) or text[at:] == "<!-":
-            return text[:at], text[at:]
-        at = text.find("<", at + 1)
-    return text, unfinished
+    if unfinished:
+        return text, unfinished
+    last_tag = text.rfind("<", -8)
+    if last_tag >= 0:  # the block may end in the middle of what opens either
+        tail = text[last_tag:]
+        if "<![CDATA[".startswith(tail) or tail == "<!-":
+            return text[:last_tag], tail
+    return text, ""
 
 
 def _unescaped(text: str) -> str:
@@ -312,15 +357,29 @@ def _feed_entry(item: str, base: str) -> SitemapEntry | None:
     """`item` runs from just inside an item's first tag to the next item."""
     item = re.split(r"</(?:item|entry)\s*>", item, maxsplit=1, flags=_ANY_CASE)[0]
     for name in ("source", "image"):  # the feed that an entry was copied from, and a picture, have links of their own
-        nested = f"</{name}>" in item and re.search(rf"<{name}[\s>]", item)
-        if nested:
-            item = item[: nested.start()] + item[nested.start() :].split(f"</{name}>", 1)[-1]
-    base = resolve(base, _attributes(item.partition(">")[0]).get("xml:base", "")) or base
-    url = next(filter(None, (resolve(base, link) for link in _item_links(item) if link)), None)
-    date = re.search(r"<(?:\w{1,9}:)?(?:updated|modified)>([^<]*+)<", item) or re.search(
-        r"<(?:pubdate|published|dc:date)>([^<]*+)<", item, _ANY_CASE
-    )
-    return SitemapEntry(url, date[1] if date else "") if url else None
+        item = _without_element(item, name)
+    attributes = _attributes(item.partition(">")[0])
+    base = resolve(base, attributes.get("xml:base", "")) or base
+    for link in chain(_item_links(item), [attributes.get("rdf:about", "")]):
+        url = link and resolve(base, link)
+        if url:
+            return SitemapEntry(url, _item_date(item))
+    return None
+
+
+def _without_element(markup: str, name: str) -> str:
+    opening = f"</{name}>" in markup and re.search(rf"<{name}[\s>]", markup)
+    if not opening:
+        return markup
+    before = markup[: opening.start()]
+    after = markup[opening.start() :].split(f"</{name}>", 1)[-1]
+    return before + after
+
+
+def _item_date(item: str) -> str:
+    updated = re.search(r"<(?:\w{1,9}:)?(?:updated|modified)>([^<]*+)<", item)
+    found = updated or re.search(r"<(?:pubdate|published|dc:date)>([^<]*+)<", item, _ANY_CASE)
+    return found[1] if found else ""
 
 
 def _item_links(item: str) -> Iterator[str]:
@@ -328,10 +387,18 @@ def _item_links(item: str) -> Iterator[str]:
     for text in re.findall(r"<link(?:\s[^<>]*+)?(?<!/)>([^<]*+)</link", item, _ANY_CASE):
         yield _unescaped(text).strip()
     links = map(_attributes, re.findall(r'<(?:atom\d*:|a10:)?link(\s(?:="[^"<]*+"|[^<>])*+)>', item, _ANY_CASE))
-    alternates = [link for link in links if link.get("rel", "").lower().rpartition("/")[2] in ("alternate", "")]
-    for link in sorted(alternates, key=lambda link: "html" not in link.get("type", "html")):
+    for link in sorted(filter(_is_alternate, links), key=_is_not_html):
         yield link.get("href", "")
     for tag, text in re.findall(r"<guid([^<>]*+)>\s*+(https?://[^<]*+)</", item, _ANY_CASE):
         if _attributes(tag).get("ispermalink", "true").lower() == "true":
             yield _unescaped(text).strip()
-    yield _attributes(item.partition(">")[0]).get("rdf:about", "")
+
+
+def _is_alternate(link: dict[str, str]) -> bool:
+    """Atom's default relation, which may also be written as a URL that ends in its name."""
+    relation = link.get("rel", "").lower()
+    return relation.rpartition("/")[2] in ("alternate", "")
+
+
+def _is_not_html(link: dict[str, str]) -> bool:
+    return "html" not in link.get("type", "html")

@@ -67,9 +67,7 @@ class Size(Struct, frozen=True, kw_only=True):
     high: int | None = None  # None beside a `low` means "at least"
     method: Method = "unknown"
     basis: str = ""  # a sentence that says what the figures rest on
-    other_urls: int = (
-        0  # that a crawl requests besides: dead links, redirects, files, views, pages that no sitemap lists
-    )
+    other_urls: int = 0  # what a crawl requests besides: dead links, redirects, files, views and unlisted pages
     sections: list[SiteSection] = []  # the largest first
     freshness: Freshness | None = None
     closed_share: float | None = None  # of `pages`, closed by robots.txt

@@ -98,13 +98,13 @@ def sitemaps_are_complete(unlisted: list[str], linked: int) -> Iterator[Finding]
 
 
 def listed_pages_are_open(size: Size, robots_url: str) -> Iterator[Finding]:
-    if size.closed_share:
-        share = (
-            msg("about {closed_share:.0%}", closed_share=size.closed_share) if size.closed_share >= 0.01 else "under 1%"
-        )
-        yield OPEN.failed(
-            msg("robots.txt closes {share} of the pages that the sitemaps list.", share=share), Citation(robots_url)
-        )
+    if not size.closed_share:
+        return
+    share = msg("about {closed_share:.0%}", closed_share=size.closed_share)
+    if size.closed_share < 0.01:
+        share = msg("under 1%")
+    summary = msg("robots.txt closes {share} of the pages that the sitemaps list.", share=share)
+    yield OPEN.failed(summary, Citation(robots_url))
 
 
 def listed_pages_are_live(dead: list[str], sampled: int) -> Iterator[Finding]:

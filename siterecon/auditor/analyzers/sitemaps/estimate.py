@@ -27,14 +27,21 @@ def seeded(url: str) -> Random:
 
 
 def page_key(url: str) -> str:
-    """As a crawl's, and also the same for a folder and its index file."""
+    """The key by which a crawl tells URLs apart, except that a folder and its index file share one."""
     return _INDEX_FILE.sub("/", url_key(url))
 
 
 def on_origin(url: str, origin: str) -> str:
     """Sitemaps often name their own site with the other scheme, or with or without `www.`."""
-    has_port = origin_of(url).count(":") > 1 or origin.count(":") > 1
-    return origin + target_of(url) if not has_port and site_of(url) == site_of(origin + "/") else url
+    if _has_port(origin_of(url)) or _has_port(origin):
+        return url
+    if site_of(url) != site_of(origin + "/"):
+        return url
+    return origin + target_of(url)
+
+
+def _has_port(origin: str) -> bool:
+    return origin.count(":") > 1
 
 
 def evenly(shift: float, turn: int) -> float:

@@ -25,19 +25,25 @@ MAX_BYTES = 8_000_000  # of HTML to parse
 MAX_KNOWN = 200_000
 
 _NOTHING_NEW = 10  # so many pages in a row without a new link end the sampling
-_FEWEST_PAGES = 5  # read, below which nothing is extrapolated
+_FEWEST_PAGES = 5  # nothing is extrapolated from fewer
 _HUB = re.compile(
     r"(?:contents?|toc|site_?-?map|archives?|all|a-?z|catalog(?:ue)?|directory|categories|annotated|classes|files"
     r"|modules|pages|doclist|docs|documentation|reference|all-?(?:classes|pages|posts|products)[\w-]*"
     r"|(?:gen|book|mod|py-mod|doc|keyword_|site|api-?|concept-|\w{1,20}_)index|index-all)(?:\.\w{2,5}|/)?$",
     re.IGNORECASE,
 )
-_LEADS_NOWHERE = ("robots", "scope", "unwanted", "redirects")  # any other refusal ends the sampling
+_DIGITS = re.compile(r"\d+")
+_LEADS_NOWHERE = ("robots", "scope", "unwanted", "redirects")  # refusals of a redirect; any other ends the sampling
 
 
 def looks_like_a_page(url: str) -> bool:
     """Not a file to download, nor another view of a page, such as a listing in another order."""
     return not is_file_url(url) and not is_named_as_view(url)
+
+
+def _distance_from_top(node: Node) -> tuple[int, bool, int]:
+    """In one folder, a table of contents comes before an index of words."""
+    return node.url.count("/"), "index" in page_key(node.url), node.kind.depth
 
 
 class Linked:
@@ -56,7 +62,7 @@ class Linked:
         self._hubs: list[Node] = []
         self._hub_requests = probe.remaining // 3
         self._bytes = 0
-        self._nothing_new = 0  # pages in a row
+        self._nothing_new = 0  # the latest pages in a row that had no new link
         self._missed_links = False  # some page's links could not be seen
         self._home = Node(home.url, self._kind(home.url, 0), is_read=True)
         self._nodes[page_key(home.url)] = self._home
@@ -67,13 +73,13 @@ class Linked:
     def add(self, urls: Iterable[str]) -> None:
         """Pages known from elsewhere, such as a feed."""
         for url in urls:
-            if page_key(url) not in self._nodes and looks_like_a_page(url) and self._probe.may_sample(url):
+            is_new = page_key(url) not in self._nodes
+            if is_new and looks_like_a_page(url) and self._probe.may_sample(url):
                 self._discover(url, self._home)
 
     def read(self) -> None:
         while self._probe.remaining and self._bytes < MAX_BYTES and len(self._nodes) < MAX_KNOWN:
-            unread = sum(group.unread for group in self._groups.values())
-            if self._nothing_new >= _NOTHING_NEW and unread > self._probe.remaining:
+            if self._nothing_new >= _NOTHING_NEW and self._unread > self._probe.remaining:
                 return
             chosen = self._next_hub() or self._next_last_page()
             node = chosen or self._next_at_random()
@@ -81,19 +87,21 @@ class Linked:
                 return
 
     def estimate(self) -> Estimate:
-        groups, live = self._groups, live_shares(self._groups)
-        read = sum(group.live for group in groups.values())
-        unread = sum(group.unread for group in groups.values())
-        if not unread and not self._missed_links:
+        read = self._live_pages_read
+        if not self._unread and not self._missed_links:
             return Estimate(read, read, read, "crawled", msg("Every linked page was read."))
-        known = read + round(sum(group.unread * live[kind] for kind, group in groups.items()))
+        live = live_shares(self._groups)
+        live_unread = sum(group.unread * live[kind] for kind, group in self._groups.items())
+        known = read + round(live_unread)
         figures = {"pages": counted(read, "page"), "known": known}
-        if read < _FEWEST_PAGES or not unread or self._has_unknown_ends() or self._is_chain():
+        if read < _FEWEST_PAGES or not self._unread or self._has_unknown_ends() or self._is_chain():
             basis = msg("Links on {pages} lead to {known:,}, and nothing shows how many more there are.", **figures)
             return Estimate(known, known, None, "at-least", basis)
-        pages = known + round(sum(count * live[node.kind] for node, count in unseen_pages(groups).items()))
+        unseen = unseen_pages(self._groups)
+        live_unseen = sum(count * live[node.kind] for node, count in unseen.items())
+        pages = known + round(live_unseen)
         low = max(read, math.ceil(pages / 2))
-        if any(listing.unlinked for group in groups.values() for listing in group.listings):
+        if any(listing.unlinked for group in self._groups.values() for listing in group.listings):
             basis = msg(
                 "Links on {pages} lead to {known:,}; the rest is scaled from the last-page numbers of listings.",
                 **figures,
@@ -105,42 +113,60 @@ class Linked:
     def void_links(self) -> int:
         """Links that cost a crawl a request and give it no page."""
         live = live_shares(self._groups)
-        dead = sum(group.void + group.unread * (1 - live[kind]) for kind, group in self._groups.items())
-        read = sum(group.live for group in self._groups.values())
-        return round(dead) + len(self._files) + self._views.requests(scale=(self.estimate().pages or read) / read)
+        dead = 0.0
+        for kind, group in self._groups.items():
+            dead += group.void + group.unread * (1 - live[kind])
+        read = self._live_pages_read
+        pages = self.estimate().pages or read
+        views = self._views.requests(scale=pages / read)
+        return round(dead) + len(self._files) + views
 
     def sections(self) -> Counter[str]:
         """The estimate by first folder."""
         estimate = self.estimate()
-        weights: defaultdict[Node, float] = defaultdict(float, unseen_pages(self._groups) if estimate.high else {})
-        for node in {*map(self._listing_of, self._nodes.values())}:
+        weights: defaultdict[Node, float] = defaultdict(float)
+        if estimate.high:
+            weights.update(unseen_pages(self._groups))
+        for node in set(map(self._listing_of, self._nodes.values())):
             weights[node] += node.pages
         live = live_shares(self._groups)
         folders: defaultdict[str, float] = defaultdict(float)
         for node, weight in weights.items():
             folders[first_folder(node.url, self._probe.scope)] += weight * live[node.kind]
         scale = (estimate.pages or 0) / sum(folders.values())
-        return Counter({folder: round(folders[folder] * scale) for folder in sorted(folders)})
+        pages = {folder: round(weight * scale) for folder, weight in sorted(folders.items())}
+        return Counter(pages)
+
+    @property
+    def _live_pages_read(self) -> int:
+        return sum(group.live for group in self._groups.values())
+
+    @property
+    def _unread(self) -> int:
+        return sum(group.unread for group in self._groups.values())
 
     # What the pages show
 
     def _kind(self, url: str, depth: int, is_paged: bool = False) -> Kind:
         """A URL's shape is its first folder, the number of its folders, and the names in its query."""
-        path, _, query = page_key(url).partition("?")
-        names = sorted(pair.partition("=")[0] for pair in query.split("&"))
-        folder = re.sub(r"\d+", "*", first_folder(page_key(url), self._probe.scope))
-        return Kind(depth, is_paged, f"{folder} {path.count('/')} {path.endswith('/')} {names}")
+        key = page_key(url)
+        path, _, query = key.partition("?")
+        parameters = [pair.partition("=")[0] for pair in query.split("&")]
+        folder = _DIGITS.sub("*", first_folder(key, self._probe.scope))
+        return Kind(depth, is_paged, f"{folder} {path.count('/')} {path.endswith('/')} {sorted(parameters)}")
 
     def _discover(self, url: str, parent: Node) -> Node:
+        key = page_key(url)
         depth = parent.kind.depth + 1
         numbered = page_number(url)
         if numbered:
             node = Node(url, self._join_listing(url, depth, *numbered))
         else:
             node = Node(url, self._kind(url, depth))
-            if _HUB.match(page_key(url).removesuffix("/").rpartition("/")[2]):
+            file_name = key.removesuffix("/").rpartition("/")[2]
+            if _HUB.match(file_name):
                 self._hubs.append(node)
-        self._nodes[page_key(url)] = node
+        self._nodes[key] = node
         self._groups[node.kind].waiting.append(node)
         return node
 
@@ -156,7 +182,7 @@ class Linked:
         return whole.kind
 
     def _links_of(self, source: Node, exchange: Exchange) -> list[Node]:
-        """Each once, with the later pages of a listing as one."""
+        """The pages that `source` links to, each once. All the later pages of a listing count as one."""
         own = self._listing_of(source)
         targets = []
         self._nothing_new += 1
@@ -178,7 +204,7 @@ class Linked:
         return links
 
     def _is_page(self, url: str) -> bool:
-        """Other links are counted as the requests that they will cost."""
+        """A link that is no page is noted here, since a crawl may still spend a request on it."""
         if is_media_url(url) or self._views.takes(url):
             return False
         if is_file_url(url):
@@ -187,8 +213,12 @@ class Linked:
         return True
 
     def _listing_of(self, node: Node) -> Node:
-        numbered = page_number(node.url) if node.kind.is_paged else None
-        return self._listings[numbered[0]] if numbered else node
+        """The node for the whole listing of which `node` is a later page, or else `node` itself."""
+        numbered = node.kind.is_paged and page_number(node.url)
+        if not numbered:
+            return node
+        name, _, _ = numbered
+        return self._listings[name]
 
     def _visit(self, node: Node, at_random: bool) -> bool:
         """False if no more can be asked for."""
@@ -206,8 +236,7 @@ class Linked:
         listing = self._listing_of(node).listing
         seemed_last = listing is not None and listing.last == node.url
         links = []
-        page = self._probe.page(fetch.found) if fetch.found else None
-        if fetch.found and page and self._claim(node, page.url) and not self._is_copy(page):
+        if fetch.found and self._is_new_page(node, fetch.found):
             group.live += 1
             links = self._links_of(node, fetch.found)
         else:
@@ -220,6 +249,10 @@ class Linked:
         if is_typical:
             group.samples.append(links)
         return True
+
+    def _is_new_page(self, node: Node, exchange: Exchange) -> bool:
+        page = self._probe.page(exchange)
+        return page is not None and self._claim(node, page.url) and not self._is_copy(page)
 
     def _claim(self, node: Node, final_url: str) -> bool:
         """False if the page redirected to one that was read already."""
@@ -251,7 +284,7 @@ class Linked:
         if not hubs or not self._hub_requests:
             return None
         self._hub_requests -= 1
-        return min(hubs, key=lambda node: (node.url.count("/"), "index" in page_key(node.url), node.kind.depth))
+        return min(hubs, key=_distance_from_top)
 
     def _next_last_page(self) -> Node | None:
         """The highest page number on show may be the end of a listing, or only of a window that slides along it."""
@@ -273,7 +306,8 @@ class Linked:
         group = max(groups, key=lambda group: group.promise)
         ends = {listing.last for listing in group.listings}
         choice = [node for node in group.waiting if node.url not in ends] or group.waiting
-        return choice[int(len(choice) * evenly(self._shift, len(group.samples)))]
+        point = evenly(self._shift, len(group.samples))
+        return choice[int(point * len(choice))]
 
     def _last(self, listing: Listing) -> Node:
         return self._nodes[page_key(listing.last)]
@@ -283,8 +317,9 @@ class Linked:
     def _has_unknown_ends(self) -> bool:
         """Where one listing hid its last page, so may the others of its kind."""
         for group in self._groups.values():
-            slides = any(listing.slides for listing in group.listings)
-            if slides and not all(self._last(listing).is_read for listing in group.listings):
+            if not any(listing.slides for listing in group.listings):
+                continue
+            if not all(self._last(listing).is_read for listing in group.listings):
                 return True
         return False
 

@@ -7,6 +7,7 @@ from bisect import insort
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
+from typing import NamedTuple
 
 import msgspec
 
@@ -23,6 +24,7 @@ from siterecon.model.size import SitemapFile
 MAX_ENTRIES = 2_000_000  # an audit reads no further file past so many
 
 _KEPT = 4000  # entries of a file from which shares are worked out
+_FEWEST_FILES = 4  # of a family, before their spread is trusted
 _CLOSE_ENOUGH = 0.01  # the relative standard error at which more files are not worth the site's effort
 
 # Counting a file takes some 10 MB and waits for nothing, so the audits of a list lose no time by taking turns.
@@ -34,7 +36,7 @@ class _File:
     """A sitemap that was read: its own pages, or the families of the sitemaps that it names."""
 
     pages: int = 0
-    place: int = 0
+    place: int = 0  # among its family, in the order of names
     kept: bytes = b""  # a sample of its entries, packed
     families: list["_Family"] = field(default_factory=list)
 
@@ -47,6 +49,18 @@ class _Family:
     depth: int
     waiting: list[tuple[int, str]]  # with their places in the order of names; the next one to read is the last
     read: list[_File] = field(default_factory=list)
+
+    @property
+    def is_barely_sampled(self) -> bool:
+        return bool(self.waiting) and len(self.read) < min(self.size, _FEWEST_FILES)
+
+
+class _Spread(NamedTuple):
+    """Of the pages in a family's members."""
+
+    mean: float
+    variance: float
+    variance_within: float  # what it adds that a member is an index, of which only a sample was read
 
 
 def _packed(entries: list[SitemapEntry]) -> bytes:
@@ -64,6 +78,14 @@ def _hashes_of_spellings(url: str) -> set[int]:
     return set(map(hash, spellings))
 
 
+def _interval(pages: float, variance: float) -> tuple[int, int]:
+    """Sizes are skewed, and a sample tends to miss the few large files: the interval is a ratio, and wider above."""
+    log_error = math.sqrt(math.log1p(variance / pages**2))
+    low = pages / math.exp(2.3 * log_error)
+    high = pages * math.exp(3.4 * log_error)
+    return int(low), math.ceil(high)
+
+
 class Listed:
     """The pages in scope that the site's sitemaps list."""
 
@@ -77,7 +99,7 @@ class Listed:
         self._root = _File()
         self._visited: set[str] = set()
         self._counted = Hashes()
-        self._leaves: list[int] = []
+        self._leaves: list[int] = []  # the pages in each file read that is no index
         self._entries = 0
 
     def read(self, spare: int) -> None:
@@ -96,13 +118,14 @@ class Listed:
                 self._root.families.append(_Family(1, 0, [], [file]))
                 self._read_families(spare)
 
-    def read_feeds(self, urls: list[str]) -> None:
-        for url in urls:
-            self._read(url, 0, named=False)
+    def read_feed(self) -> None:
+        feed = walk.advertised_feed(self._probe)
+        if feed:
+            self._read(feed, 0, named=False)
 
     @property
     def unread(self) -> int:
-        return sum(len(family.waiting) for family, _ in self._weighted())
+        return sum(len(family.waiting) for family in self._all_families())
 
     def unlisted(self, urls: list[str]) -> list[str]:
         """Those of `urls` that it is certain no sitemap lists."""
@@ -114,44 +137,47 @@ class Listed:
 
     def sample(self, size: int) -> list[tuple[SitemapEntry, float]]:
         """About `size` entries, each with the number of pages that it stands for."""
-        files = [(file, weight) for family, weight in self._weighted() for file in family.read if file.kept]
-        total = sum(file.pages * weight for file, weight in files)
+        files = [
+            (file, file.pages * weight) for family, weight in self._weighted() for file in family.read if file.kept
+        ]
+        total = sum(pages for _, pages in files)
         chosen = []
-        for file, weight in files:
+        for file, pages in files:
             kept = _unpacked(file.kept)
-            count = min(len(kept), math.ceil(size * file.pages * weight / total))
-            chosen += [(entry, file.pages * weight / count) for entry in self._random.sample(kept, count)]
+            count = min(len(kept), math.ceil(size * pages / total))
+            chosen += [(entry, pages / count) for entry in self._random.sample(kept, count)]
         return chosen
 
     def estimate(self) -> Estimate:
         seen = sum(self._leaves)
         if not seen:
             return Estimate()
-        pages, variance = self._total(self._root)
         files = counted(len(self._leaves), "sitemap")
         if not self.complete:
             basis = msg(
                 "Counted {seen:,} in {files}, of which some could be read only in part.", seen=seen, files=files
             )
             return Estimate(seen, seen, None, "at-least", basis)
-        if all(len(family.read) == family.size for family, _ in self._weighted()):
+        if all(len(family.read) == family.size for family in self._all_families()):
             return Estimate(seen, seen, seen, "counted", msg("Counted in {files}.", files=files))
-        # Sizes are skewed, and a sample tends to miss the few large files: the interval is a ratio, and wider above.
-        rest = max(pages - seen, 1)
-        error = math.sqrt(math.log1p(variance / rest**2))
-        low, high = seen + int(rest / math.exp(2.3 * error)), seen + math.ceil(rest * math.exp(3.4 * error))
+        pages, variance = self._total(self._root)
+        fewest_more, most_more = _interval(max(pages - seen, 1), variance)
+        low = seen + fewest_more
         basis = msg("Counted {seen:,} in {files}, and scaled to those that were not read.", seen=seen, files=files)
-        guessed = sum(weight for family, weight in self._weighted() if not family.read) * self._typical
+        unlike_any_read = sum(weight for family, weight in self._weighted() if not family.read)
+        guessed = unlike_any_read * self._typical
         if guessed > pages / 3:
             basis += msg(" Many are unlike any that was read, so there is no upper bound.")
-            return Estimate(round(pages), min(low, round(pages - guessed)), None, "sampled", basis)
-        return Estimate(round(pages), low, high, "sampled", basis)
+            low = min(low, round(pages - guessed))
+            return Estimate(round(pages), low, None, "sampled", basis)
+        return Estimate(round(pages), low, seen + most_more, "sampled", basis)
 
     def _read_families(self, spare: int) -> None:
         while self.unread and self._probe.remaining and self._entries < MAX_ENTRIES:
             if self.unread > self._probe.remaining and self._has_enough(spare):
                 return
-            family, _ = max(((f, weight) for f, weight in self._weighted() if f.waiting), key=self._gain)
+            unfinished = [(family, weight) for family, weight in self._weighted() if family.waiting]
+            family, _ = max(unfinished, key=self._gain)
             place, url = family.waiting.pop()
             file = self._read(url, family.depth)
             if file:
@@ -159,10 +185,12 @@ class Listed:
                 insort(family.read, file, key=lambda file: file.place)
 
     def _has_enough(self, spare: int) -> bool:
-        if any(family.waiting and len(family.read) < min(family.size, 4) for family, _ in self._weighted()):
-            return self._probe.remaining <= spare and bool(self._leaves)
+        is_out_of_requests = self._probe.remaining <= spare
+        if any(family.is_barely_sampled for family in self._all_families()):
+            return is_out_of_requests and bool(self._leaves)
         pages, variance = self._total(self._root)
-        return bool(pages) and (self._probe.remaining <= spare or math.sqrt(variance) < _CLOSE_ENOUGH * pages)
+        is_close_enough = math.sqrt(variance) < _CLOSE_ENOUGH * pages
+        return pages > 0 and (is_out_of_requests or is_close_enough)
 
     def _read(self, url: str, depth: int, named: bool = True) -> _File | None:
         """None when the file's size stays unknown."""
@@ -171,11 +199,14 @@ class Listed:
             if named and not (fetch.refusal and fetch.refusal.reason == "budget"):
                 self.files.append(walk.unreadable(url, fetch))
             self.settled &= walk.is_absent(fetch)
-            return _File() if named and walk.is_absent(fetch) else None
+            if named and walk.is_absent(fetch):
+                return _File()
+            return None
         if sitemap.url != url and sitemap.url in self._visited:
             return _File()
         self._visited.add(sitemap.url)
-        before, kind = self._entries, "index" if walk.lists_sitemaps(sitemap) else sitemap.kind
+        entries_before = self._entries
+        kind = walk.kind_of(sitemap)
         if kind == "index":
             file = self._index(sitemap, depth)
         elif kind == "feed":
@@ -185,7 +216,7 @@ class Listed:
             with _COUNTING:
                 file = self._leaf(sitemap)
         self.complete &= sitemap.complete or kind == "feed"
-        self.files.append(SitemapFile(url, kind, self._entries - before, sitemap.problems))
+        self.files.append(SitemapFile(url, kind, self._entries - entries_before, sitemap.problems))
         return file
 
     def _index(self, sitemap: Sitemap, depth: int) -> _File:
@@ -203,7 +234,9 @@ class Listed:
         self._counted.add(hashes)
         self._leaves.append(len(hashes))
         kept = [entry for entry in kept if hash(entry.url) in hashes]
-        return _File(pages=len(hashes), kept=_packed(kept) if kept else b"")
+        if not kept:
+            return _File(pages=len(hashes))
+        return _File(pages=len(hashes), kept=_packed(kept))
 
     def _scan(self, sitemap: Sitemap) -> tuple[set[int], list[SitemapEntry]]:
         """The hashes of a file's URLs, and a random sample of its entries."""
@@ -236,48 +269,67 @@ class Listed:
     def _families(self, urls: list[str], depth: int) -> list[_Family]:
         urls = [url for url in dict.fromkeys(urls) if url not in self._visited]
         self._visited.update(urls)
-        room = max(1, self._probe.remaining // (2 if depth < 2 else 8))
-        return [_Family(len(part), depth, spread(part, self._random.random())) for part in by_name(urls, room)]
+        requests_a_family = 2 if depth < 2 else 8  # a deeper index has siblings that need requests too
+        room = max(1, self._probe.remaining // requests_a_family)
+        families = []
+        for members in by_name(urls, room):
+            waiting = spread(members, self._random.random())
+            families.append(_Family(len(members), depth, waiting))
+        return families
+
+    def _all_families(self) -> list[_Family]:
+        return [family for family, _ in self._weighted()]
 
     def _weighted(self, file: _File | None = None, weight: float = 1) -> Iterator[tuple[_Family, float]]:
         """Each family, and the number of files that each one read in it stands for."""
         for family in (file or self._root).families:
-            each = weight * family.size / max(len(family.read), 1)
-            yield family, each
-            for child in family.read:
-                yield from self._weighted(child, each)
+            member_weight = weight * family.size / max(len(family.read), 1)
+            yield family, member_weight
+            for member in family.read:
+                yield from self._weighted(member, member_weight)
 
     def _total(self, file: _File) -> tuple[float, float]:
         """The pages in and below a file, and the variance of that figure."""
-        pages, variance = float(file.pages), 0.0
+        pages = float(file.pages)
+        variance = 0.0
         for family in file.families:
-            mean, scatter, inner = self._moments(family)
+            sizes = self._spread(family)
             read = len(family.read)
-            pages += family.size * mean
-            variance += family.size * (family.size - read) * scatter / max(read, 1) + inner
+            unread = family.size - read
+            pages += family.size * sizes.mean
+            variance += family.size * unread * sizes.variance / max(read, 1)
+            variance += sizes.variance_within
         return pages, variance
 
-    def _moments(self, family: _Family) -> tuple[float, float, float]:
-        """The mean and variance of the members' sizes, and the variance that sampling within members adds."""
+    def _spread(self, family: _Family) -> _Spread:
         if not family.read:
-            typical = self._typical
-            return typical, 2 * typical**2, 0
+            return _Spread(self._typical, 2 * self._typical**2, 0)
         totals = [self._total(file) for file in family.read]
         sizes = [pages for pages, _ in totals]
-        mean, count = sum(sizes) / len(sizes), len(sizes)
-        # A few files understate the spread, so one made-up deviation joins theirs. Equal sizes are full shards.
-        doubt = 0.5 / count if count > 1 and min(sizes) == max(sizes) > 0 else 1
-        made_up = doubt * (mean or self._typical / count)
+        count = len(sizes)
+        mean = sum(sizes) / count
+        # A few files understate the spread, so one made-up deviation joins theirs.
+        made_up = mean or self._typical / count
+        are_full_shards = count > 1 and min(sizes) == max(sizes) > 0
+        if are_full_shards:
+            made_up *= 0.5 / count
         # The sample is spread evenly, so a steady trend adds no error: only the steps between neighbours do.
-        scatter = (sum((a - b) ** 2 for a, b in pairwise(sizes)) / 2 + made_up**2) / max(count - 1, 1)
-        return mean, scatter, family.size / count * sum(variance for _, variance in totals)
+        squared_steps = [(earlier - later) ** 2 for earlier, later in pairwise(sizes)]
+        squared_deviations = sum(squared_steps) / 2 + made_up**2
+        within = family.size / count * sum(variance for _, variance in totals)
+        return _Spread(mean, squared_deviations / max(count - 1, 1), within)
 
     @property
     def _typical(self) -> float:
-        return sum(self._leaves) / len(self._leaves) if self._leaves else 1
+        """The pages to expect of a file that is unlike any that was read."""
+        if not self._leaves:
+            return 1
+        return sum(self._leaves) / len(self._leaves)
 
     def _gain(self, weighted: tuple[_Family, float]) -> tuple[bool, float]:
-        """First a file of each family, then the one that narrows the interval most."""
+        """How much one more file of a family is worth. Any first file beats the one that narrows the interval most."""
         family, weight = weighted
         read = len(family.read)
-        return not read, weight**2 * self._moments(family)[1] * max(read, 1) / (read + 1)
+        variance = weight**2 * self._spread(family).variance
+        narrowing = variance * max(read, 1) / (read + 1)
+        return read == 0, narrowing

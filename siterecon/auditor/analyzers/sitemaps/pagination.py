@@ -29,7 +29,9 @@ def page_number(url: str) -> tuple[str, int, bool] | None:
     found = _PAGE_NUMBER.search(url, url.index("/", 8))
     if found is None:
         return None
-    return f"{url[: found.start('number')]}\0{url[found.end('number') :]}", int(found["number"]), bool(found["offset"])
+    start, end = found.span("number")
+    listing = f"{url[:start]}\0{url[end:]}"
+    return listing, int(found["number"]), bool(found["offset"])
 
 
 def first_page(listing: str) -> str:
@@ -43,7 +45,7 @@ class Listing:
     counts_items: bool
     urls: dict[int, str] = field(default_factory=dict)  # those that some page links to
     stated_last: int = 0
-    end_tried: bool = False
+    end_tried: bool = False  # what seemed the last page was read
     slides: bool = False  # what seemed the last page led on to a later one
 
     @property
@@ -53,10 +55,12 @@ class Listing:
     @property
     def unlinked(self) -> int:
         """The pages that must lie between those linked. Without a second page, the numbers may be ids."""
-        step = math.gcd(*self.urls) if self.counts_items else 1
-        second = step if self.counts_items else 2
+        step, second = 1, 2
+        if self.counts_items:
+            step = second = math.gcd(*self.urls)
         if not step or second not in self.urls:
             return 0
-        return max((max(self.urls) - second) // step + 1, self.stated_last - 1) - sum(
-            number >= second for number in self.urls
-        )
+        up_to_last_link = (max(self.urls) - second) // step + 1
+        later_pages = max(up_to_last_link, self.stated_last - 1)
+        linked = sum(number >= second for number in self.urls)
+        return later_pages - linked

@@ -52,7 +52,8 @@ class Group:
     def promise(self) -> float:
         """What one more sample is worth: more in a large group, and where samples keep bringing new links."""
         draws = len(self.samples) + 1
-        new_links_a_page = (sum(node.pages for node in self.links_held_by(1)) + 1) / draws
+        new_links = sum(node.pages for node in self.links_held_by(1))
+        new_links_a_page = (new_links + 1) / draws
         return math.sqrt(self.unread) * new_links_a_page / draws
 
 
@@ -70,7 +71,8 @@ def unseen_pages(groups: dict[Kind, Group]) -> dict[Node, float]:
             continue
         # Chao and Lin (2012), for a sample drawn without replacement. Where no link recurs, it scales the sample up.
         recurring = len(group.links_held_by(2))
-        more_for_each = len(once) / (recurring + len(once) * len(group.samples) / unread)
+        drawn = len(group.samples)
+        more_for_each = len(once) / (recurring + len(once) * drawn / unread)
         for node in once:
             unseen[node] += more_for_each * node.pages
             unseen_of_kind[node.kind] += more_for_each * node.pages
@@ -78,7 +80,11 @@ def unseen_pages(groups: dict[Kind, Group]) -> dict[Node, float]:
 
 
 def live_shares(groups: dict[Kind, Group]) -> dict[Kind, float]:
-    """The share of each group's links that lead to a page. Each starts with one page's worth of the site's share."""
+    """The share of each group's links that lead to a page. The whole site's share counts as one more of its samples."""
     live = sum(group.live for group in groups.values())
-    usual = live / (live + sum(group.void for group in groups.values()))
-    return {kind: (group.live + usual) / (group.live + group.void + 1) for kind, group in groups.items()}
+    void = sum(group.void for group in groups.values())
+    site_share = live / (live + void)
+    shares = {}
+    for kind, group in groups.items():
+        shares[kind] = (group.live + site_share) / (group.live + group.void + 1)
+    return shares

@@ -17,7 +17,8 @@ _FIRST_WEB_PAGE = 662_688_000  # 1991: an earlier date is a placeholder
 
 def first_folder(url: str, scope: str) -> str:
     """Below the scope's. Empty for a page that lies in the scope's own folder."""
-    folder, slash, _ = path_of(url)[len(path_of(scope)) :].removesuffix("/").partition("/")
+    below_scope = path_of(url)[len(path_of(scope)) :]
+    folder, slash, _ = below_scope.removesuffix("/").partition("/")
     return folder if slash else ""
 
 
@@ -30,30 +31,49 @@ def first_folders(sample: Weighted, scope: str) -> Counter[str]:
 
 
 def sections(folders: Counter[str], scope: str) -> list[SiteSection]:
-    largest = (+folders).most_common(_MOST_SECTIONS)
-    return [SiteSection(path_of(scope) + (f"{name}/" if name else ""), pages) for name, pages in largest]
+    largest = []
+    for folder, pages in folders.most_common(_MOST_SECTIONS):
+        path = path_of(scope)
+        if folder:
+            path += f"{folder}/"
+        if pages > 0:
+            largest.append(SiteSection(path, pages))
+    return largest
 
 
 def share_of(sample: Weighted, holds: Callable[[str], bool]) -> float | None:
     total = sum(weight for _, weight in sample)
-    return round(sum(weight for entry, weight in sample if holds(entry.url)) / total, 4) if total else None
+    if not total:
+        return None
+    holding = sum(weight for entry, weight in sample if holds(entry.url))
+    return round(holding / total, 4)
 
 
 def freshness(sample: Weighted, now: float) -> Freshness | None:
-    moments = ((entry.lastmod, weight) for entry, weight in sample)
-    dated = [(moment, weight) for moment, weight in moments if moment and _FIRST_WEB_PAGE < moment < now + 2 * _DAY]
+    dated = []
+    for entry, weight in sample:
+        moment = entry.lastmod
+        if moment and _FIRST_WEB_PAGE < moment < now + 2 * _DAY:
+            dated.append((moment, weight))
     if not dated:
         return None
-    total = sum(weight for _, weight in dated)
+    moments = [moment for moment, _ in dated]
+    dated_pages = sum(weight for _, weight in dated)
 
-    def within(days: int) -> float:
-        return round(sum(weight for moment, weight in dated if moment >= now - days * _DAY) / total, 4)
+    def share_within(days: int) -> float:
+        since = now - days * _DAY
+        recent_pages = sum(weight for moment, weight in dated if moment >= since)
+        return round(recent_pages / dated_pages, 4)
 
     return Freshness(
-        dated_share=round(total / sum(weight for _, weight in sample), 4),
-        week_share=within(7),
-        month_share=within(30),
-        year_share=within(365),
-        newest=datetime.fromtimestamp(max(dated)[0], UTC).date().isoformat(),
-        oldest=datetime.fromtimestamp(min(dated)[0], UTC).date().isoformat(),
+        dated_share=round(dated_pages / sum(weight for _, weight in sample), 4),
+        week_share=share_within(7),
+        month_share=share_within(30),
+        year_share=share_within(365),
+        newest=_day_of(max(moments)),
+        oldest=_day_of(min(moments)),
     )
+
+
+def _day_of(moment: float) -> str:
+    return datetime.fromtimestamp(moment, UTC).date().isoformat()

@@ -38,7 +38,7 @@ class Views:
         return is_view
 
     def _is_known_revision(self, url: str) -> bool:
-        """The first link to a revision is a page, and so is the first to a file."""
+        """Whether a link into a repository only combines a revision and a file that earlier links have named."""
         hashes = hashes_in(url)
         if not hashes:
             return False
@@ -52,17 +52,24 @@ class Views:
         """It combines two known filters, or adds a parameter to a page that its path already names by number."""
         if "?" not in url or hashes_in(url):
             return False
-        plainer = {each.plainer for each in variations_of(url) if each.plainer and self._is_known(each.plainer)}
+        plainer_urls = {variation.plainer for variation in variations_of(url)}
+        known = {plainer for plainer in plainer_urls if plainer and self._is_known(plainer)}
+        if len(known) > 1:
+            return True
         address = url.partition("?")[0]
-        return len(plainer) > 1 or (address in plainer and _NUMBERED_ITEM.search(address) is not None)
+        return address in known and _NUMBERED_ITEM.search(address) is not None
 
     def requests(self, scale: float) -> int:
         """`scale` is the site's pages for each that was read."""
         total = 0.0
         for urls in self._by_family.values():
-            count = len(urls) * scale if len(urls) > 1 else 1
-            spot_checks = math.sqrt(_TRIES**2 + 2 * count) - _TRIES  # their gaps grow by one
-            total += min(count, _TRIES + spot_checks)
+            if len(urls) == 1:  # such as the site's one feed, which more pages would not multiply
+                total += 1
+                continue
+            count = len(urls) * scale
+            # After its tries a crawl makes spot checks, and each gap between them is one longer than the last.
+            with_spot_checks = math.sqrt(_TRIES**2 + 2 * count)
+            total += min(count, with_spot_checks)
         return round(total)
 
 

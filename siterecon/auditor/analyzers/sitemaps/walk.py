@@ -9,7 +9,7 @@ from siterecon.formats.sitemaps import MAX_SITEMAP_BYTES, Sitemap, SitemapEntry
 from siterecon.formats.urls import resolve, site_of
 from siterecon.model.exchange import Fetch
 from siterecon.model.messages import msg
-from siterecon.model.size import SitemapFile
+from siterecon.model.size import SitemapFile, SitemapKind
 
 MAX_NESTING = 5  # the protocol allows no index in an index, but large sites have two or three levels
 MAX_SITEMAPS = 100_000
@@ -32,33 +32,43 @@ def named_sitemaps(probe: Probe) -> list[str]:
     home = probe.home
     if home:
         urls += [url for url, _ in home.related("sitemap") if not url.endswith((".html", ".htm"))]
-    is_open = probe.allowed(probe.start_url)  # a site that is closed to us is not read through another host
-    return [url for url in dict.fromkeys(urls) if url and (is_open or url.startswith(probe.origin + "/"))]
+    named = [url for url in dict.fromkeys(urls) if url]
+    if probe.allowed(probe.start_url):
+        return named
+    # A site that is closed to us is not read through another host.
+    return [url for url in named if url.startswith(probe.origin + "/")]
 
 
 def guessed_sitemaps(probe: Probe) -> list[str]:
     """Where to look when none is named, the likeliest first. Each guess costs the site a request."""
-    links = probe.home.links if probe.home else []
-    linked = [url for url in links if _SITEMAP_FILE.search(url) and site_of(url) == site_of(probe.scope)]
+    linked = []
+    if probe.home:
+        files = filter(_SITEMAP_FILE.search, probe.home.links)
+        linked = [url for url in files if site_of(url) == site_of(probe.scope)]
     usual = [probe.scope + _USUAL_NAMES[0], *(f"{probe.origin}/{name}" for name in _USUAL_NAMES)]
-    return list(dict.fromkeys(linked[:2] + [url for url in usual if probe.allowed(url)]))
+    guesses = [*linked[:2], *filter(probe.allowed, usual)]
+    return list(dict.fromkeys(guesses))
 
 
-def advertised_feeds(probe: Probe) -> list[tuple[str, str]]:
-    """The URL and title of each feed that the home page advertises."""
-    alternates = probe.home.related("alternate") if probe.home else []
-    return [
-        (url, link.get("title") or "") for url, link in alternates if (link.get("type") or "").lower() in FEED_TYPES
-    ]
+def advertised_feed(probe: Probe) -> str | None:
+    """The first that the home page advertises."""
+    if probe.home is None:
+        return None
+    for url, link in probe.home.related("alternate"):
+        if (link.get("type") or "").lower() in FEED_TYPES:
+            return url
+    return None
 
 
-def fetch_sitemap(probe: Probe, url: str, why: str = "sitemap") -> tuple[Fetch, Sitemap | None]:
+def fetch_sitemap(probe: Probe, url: str) -> tuple[Fetch, Sitemap | None]:
     """The sitemap is None unless the reply really is one."""
-    fetch = probe.get(url, why, offsite=True, max_bytes=MAX_SITEMAP_BYTES, spills=_starts_a_sitemap)
+    fetch = probe.get(url, "sitemap", offsite=True, max_bytes=MAX_SITEMAP_BYTES, spills=_starts_a_sitemap)
     if fetch.found is None:
         return fetch, None
     sitemap = Sitemap(fetch.found.pieces, fetch.found.url, fetch.found.truncated)
-    return fetch, None if sitemap.kind == "none" else sitemap
+    if sitemap.kind == "none":
+        return fetch, None
+    return fetch, sitemap
 
 
 def _starts_a_sitemap(start: bytes) -> bool:
@@ -66,19 +76,20 @@ def _starts_a_sitemap(start: bytes) -> bool:
     return Sitemap(start, "about:blank").kind != "none"
 
 
-def lists_sitemaps(sitemap: Sitemap) -> bool:
+def kind_of(sitemap: Sitemap) -> SitemapKind:
     """Some generators write their index as a urlset or as text."""
-    if sitemap.kind in ("index", "feed"):
-        return sitemap.kind == "index"
-    first = [*islice(sitemap.urls, 20)]
-    return bool(first) and all(map(_SITEMAP_FILE.search, first))
+    if sitemap.kind in ("urlset", "text"):
+        first_urls = list(islice(sitemap.urls, 20))
+        if first_urls and all(map(_SITEMAP_FILE.search, first_urls)):
+            return "index"
+    return sitemap.kind
 
 
 def unreadable(url: str, fetch: Fetch) -> SitemapFile:
+    if fetch.found:
+        return SitemapFile(url, "none", problems=[msg("it is not a sitemap")])
     closed = fetch.refusal is not None and fetch.refusal.reason == "robots"
-    return SitemapFile(
-        url, "none", problems=[msg("it is not a sitemap") if fetch.found else fetch.problem], closed=closed
-    )
+    return SitemapFile(url, "none", problems=[fetch.problem], closed=closed)
 
 
 def site_entries(probe: Probe, on_file: Callable[[SitemapFile], object] = lambda file: None) -> Iterator[SitemapEntry]:
@@ -91,8 +102,9 @@ def site_entries(probe: Probe, on_file: Callable[[SitemapFile], object] = lambda
     for guess in guessed_sitemaps(probe):
         if not walk.has_sitemap:
             yield from walk.through([guess], named=False)
-    if not walk.has_sitemap:
-        yield from walk.through(url for url, _ in advertised_feeds(probe)[:1])
+    feed = advertised_feed(probe)
+    if feed and not walk.has_sitemap:
+        yield from walk.through([feed])
 
 
 class _Walk:
@@ -127,11 +139,15 @@ class _Walk:
             return
         self._visited.add(sitemap.url)
         self.has_sitemap |= sitemap.kind != "feed" or url == self._probe.start_url
-        is_index, count = lists_sitemaps(sitemap), 0
+        kind = kind_of(sitemap)
+        count = 0
         for batch in sitemap.batches():
             count += len(batch)
-            yield from self.through((entry.url for entry in batch), depth + 1) if is_index else batch
-        self._on_file(SitemapFile(url, "index" if is_index else sitemap.kind, count, sitemap.problems))
+            if kind == "index":
+                yield from self.through([entry.url for entry in batch], depth + 1)
+            else:
+                yield from batch
+        self._on_file(SitemapFile(url, kind, count, sitemap.problems))
 
 
 def is_absent(fetch: Fetch) -> bool:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 from typing import Literal
 
 from siterecon.auditor.analyzers.sitemaps.walk import FEED_TYPES
@@ -47,24 +46,27 @@ _SITE_FURNITURE = {"WebSite", "WebPage", "SearchAction", "EntryPoint", "Breadcru
 
 
 def find_ways_in(probe: Probe, samples: list[Page]) -> list[WayIn]:
-    found = [*_advertised(probe), *_linked(probe.home)] if probe.home else []
-    ways: dict[str, WayIn] = {}
-    for kind, name, url in found:
-        if sum(way.kind == kind for way in ways.values()) < _MOST_OF_A_KIND:
-            allowed = probe.allowed(url) if url.startswith(probe.origin + "/") else None
-            ways.setdefault(url, WayIn(kind, name[:100], url, allowed))
-    return [*ways.values(), *_structured_data([probe.home, *samples] if probe.home else samples)]
-
-
-def _advertised(probe: Probe) -> Iterator[_Found]:
     if probe.home is None:
-        return
-    for url, link in probe.home.related("alternate"):
+        return _structured_data(samples)
+    ways: dict[str, WayIn] = {}
+    for kind, name, url in [*_advertised(probe.home), *_linked(probe.home)]:
+        if sum(way.kind == kind for way in ways.values()) >= _MOST_OF_A_KIND:
+            continue
+        allowed = None
+        if url.startswith(probe.origin + "/"):
+            allowed = probe.allowed(url)
+        ways.setdefault(url, WayIn(kind, name[:100], url, allowed))
+    return [*ways.values(), *_structured_data([probe.home, *samples])]
+
+
+def _advertised(home: Page) -> Iterator[_Found]:
+    for url, link in home.related("alternate"):
         if (link.get("type") or "").lower() in (*FEED_TYPES, "application/feed+json"):
             yield "feed", link.get("title") or "Feed", url
     for relation, name in _API_RELATIONS.items():
-        yield from (("api", name, url) for url, _ in probe.home.related(relation))
-    for url, _ in probe.home.related("edituri"):
+        for url, _ in home.related(relation):
+            yield "api", name, url
+    for url, _ in home.related("edituri"):
         if path_of(url).endswith("/api.php"):
             yield "api", msg("MediaWiki API"), url.partition("?")[0]
 
@@ -74,21 +76,26 @@ def _linked(home: Page) -> Iterator[_Found]:
     for url, text in home.anchors[:2000]:
         if _BULK_TEXT.search(text):
             yield "download", text, url
-        yield from ((kind, name, url) for kind, name, pattern in patterns if pattern.search(url.partition("?")[0]))
+        address = url.partition("?")[0]
+        for kind, name, pattern in patterns:
+            if pattern.search(address):
+                yield kind, name, url
 
 
 def _structured_data(pages: list[Page]) -> list[WayIn]:
-    """The page that describes most, since each would otherwise be listed."""
-    best: list[WayIn] = []
-    most = 0
-    for page in pages:
-        if "ld+json" not in page.source:
-            continue
-        text = "".join(script.text for script in page.tree.select('script[type*="ld+json" i]'))
-        types = [name for name in dict.fromkeys(_JSON_LD_TYPE.findall(text)) if name not in _SITE_FURNITURE]
-        if len(types) > most:
-            best, most = (
-                [WayIn("json-ld", msg("JSON-LD: {types}", types=", ".join(islice(types, 6))), page.url, True)],
-                len(types),
-            )
-    return best
+    """Only the page with the most types of JSON-LD, since nearly every page of such a site has some."""
+    richest = max(pages, key=lambda page: len(_json_ld_types(page)), default=None)
+    if richest is None:
+        return []
+    types = _json_ld_types(richest)
+    if not types:
+        return []
+    name = msg("JSON-LD: {types}", types=", ".join(types[:6]))
+    return [WayIn("json-ld", name, richest.url, allowed=True)]
+
+
+def _json_ld_types(page: Page) -> list[str]:
+    if "ld+json" not in page.source:
+        return []
+    text = "".join(script.text for script in page.tree.select('script[type*="ld+json" i]'))
+    return [name for name in dict.fromkeys(_JSON_LD_TYPE.findall(text)) if name not in _SITE_FURNITURE]
