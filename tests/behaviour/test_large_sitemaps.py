@@ -82,7 +82,7 @@ def test_repeats_count_once_however_many_urls_came_before(site, network):
     names = "abcde"
     for name in names:
         paths = [f"/{name}/{n}" for n in range(100_000)]
-        paths += [f"/{other}/7" for other in names]  # so every two files overlap, whichever are read last
+        paths += [f"/{other}/{ord(name)}" for other in names]  # so every two overlap, whichever are read last
         site.serve(f"/{name}.txt", "\n".join(site.origin + path for path in paths), content_type="text/plain")
     site.serve("/robots.txt", "".join(f"Sitemap: {site.origin}/{name}.txt\n" for name in names))
     site.serve("/", html("Home", *(f"/{name}/99999" for name in names), "/unlisted"))
