@@ -65,3 +65,14 @@ def test_wrong_files_are_named(cli, other, message):
     closed_site().audit(out="old")
     result = cli("diff", OLD, other)
     assert (result.returncode, message in result.stderr) == (2, True)
+
+
+def test_a_new_reason_for_the_same_decision_is_shown(new_site, network):
+    site = new_site()
+    site.serve("/", '<meta name="robots" content="nofollow"><p>Tea.</p><a href="/a">A</a>')
+    old = siterecon.audit(site.url, network=network)
+    site.serve("/", "Gone", status=404)
+    new = siterecon.audit(site.url, network=network)
+    assert old.plan.decision == new.plan.decision == "caution"
+    summaries = [change.summary for change in siterecon.diff_audits(old, new).changes]
+    assert "New: The start page answered 404." in summaries

@@ -14,10 +14,11 @@ _DECISIONS = {
 
 
 def by_urgency(findings: list[Finding]) -> list[Finding]:
-    def urgency(finding: Finding) -> tuple[bool, int, int]:
-        return finding.outcome is Outcome.PASSED, _SEVERITIES.index(finding.severity), _OUTCOMES.index(finding.outcome)
+    return sorted(findings, key=_urgency)
 
-    return sorted(findings, key=urgency)
+
+def _urgency(finding: Finding) -> tuple[bool, int, int]:
+    return finding.outcome is Outcome.PASSED, _SEVERITIES.index(finding.severity), _OUTCOMES.index(finding.outcome)
 
 
 def reasons(findings: list[Finding], severity: Severity) -> list[Reason]:
@@ -28,10 +29,15 @@ def reasons(findings: list[Finding], severity: Severity) -> list[Reason]:
     ]
 
 
+def deciding_finding(findings: list[Finding]) -> Finding | None:
+    """The most urgent of those that stand against a plain go."""
+    against = [finding for finding in findings if (finding.severity, finding.outcome) in _DECISIONS]
+    return min(against, key=_urgency, default=None)
+
+
 def decide(findings: list[Finding]) -> tuple[Decision, str]:
     """The decision, and the sentence that says why."""
-    first = by_urgency(findings)[0]
-    decision = _DECISIONS.get((first.severity, first.outcome))
-    if decision:
-        return decision, first.summary
+    deciding = deciding_finding(findings)
+    if deciding:
+        return _DECISIONS[deciding.severity, deciding.outcome], deciding.summary
     return Decision.GO, next(finding.summary for finding in findings if finding.id == "robots.permits-crawl")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, get_args
 
+from siterecon.auditor.planning.decision import deciding_finding
 from siterecon.formats.quantities import duration_text
 from siterecon.formats.robots import PathPattern, Robots, Verdict, parse_robots
 from siterecon.formats.robots.matching import PathRule
@@ -14,8 +15,9 @@ from siterecon.model.plan import Decision
 from siterecon.model.terms import Terms
 from siterecon.model.usage import Usage
 
+_DIRECTIONS = get_args(Direction)
 _STRICTNESS = {Decision.GO: 0, Decision.CAUTION: 1, Decision.STOP: 2}
-_MOST_CROSSINGS = 20_000  # of a changed rule with an opposite one, so that the time stays linear
+_MOST_CROSSINGS = 20_000  # pairs of a changed rule and an opposite one that are tried, so that the time stays linear
 
 
 class _Edit(NamedTuple):
@@ -31,13 +33,15 @@ class _Edit(NamedTuple):
 
 
 def compare_audits(old: Audit, new: Audit) -> AuditDiff:
-    changes = [*_decision(old, new), *_robots(old, new), *_usage(old, new), *_terms(old, new), *_others(old, new)]
+    changes: list[Change] = []
+    for compare in (_decision, _robots, _usage, _terms, _other_facts, _findings):
+        changes += compare(old, new)
     return AuditDiff(
         site=new.plan.site,
         old_created=old.plan.created,
         new_created=new.plan.created,
         decision=new.plan.decision,
-        changes=sorted(changes, key=lambda change: get_args(Direction).index(change.direction)),
+        changes=sorted(changes, key=lambda change: _DIRECTIONS.index(change.direction)),
     )
 
 
@@ -59,12 +63,13 @@ def compare_rules(old: Sequence[Iterable[str]], new: Sequence[Iterable[str]]) ->
     edits += [_Edit(False, before[place], *rule) for (place, key), rule in had.items() if (place, key) not in has]
     most = _MOST_CROSSINGS // max(len(edits), 1)
     rules = (had | has).values()
-    allowing = [pattern for pattern, verdict in rules if verdict.allowed][:most]
-    closing = [pattern for pattern, verdict in rules if not verdict.allowed][:most]
+    allowing = [pattern for pattern, verdict in rules if verdict.allowed]
+    closing = [pattern for pattern, verdict in rules if not verdict.allowed]
     changes = []
     for edit in edits:
         opposite = closing if edit.verdict.allowed else allowing
-        changes.append(_change_of(edit, _turned_path(edit, opposite, before, after)))
+        path = _turned_path(edit, opposite[:most], before, after)
+        changes.append(_change_of(edit, path))
     return list(dict.fromkeys(changes))  # one group may name both agents
 
 
@@ -73,6 +78,7 @@ def _groups_of(groups: Sequence[Iterable[str]]) -> list[Robots]:
 
 
 def _placed_rules(groups: list[Robots]) -> dict[tuple[int, object], PathRule]:
+    """By the number of their group and by their meaning."""
     return {(place, key): rule for place, group in enumerate(groups) for key, rule in rules_by_meaning(group).items()}
 
 
@@ -80,7 +86,9 @@ def _turned_path(edit: _Edit, opposite: list[PathPattern], before: list[Robots],
     """A path that the edit has closed or opened, if one is found."""
     for path in _paths_under(edit.pattern, opposite):
         was_open = _is_open(before, path)
-        if was_open != edit.closes or _is_open(after, path) == was_open:
+        if was_open != edit.closes:  # only an open path can be closed, and only a closed one opened
+            continue
+        if _is_open(after, path) == was_open:
             continue
         if edit.group.verdict(path, "*").allowed == edit.verdict.allowed:  # else another rule is the cause
             return path
@@ -113,7 +121,8 @@ def _paths_under(pattern: PathPattern, others: list[PathPattern]) -> Iterator[st
     yield from filter(pattern.matches, (own, own + "zq"))
     for other in others:
         theirs = other.example()
-        yield from filter(pattern.matches, (theirs, theirs + own[1:], own + theirs[1:]))
+        joined = (theirs + own[1:], own + theirs[1:])
+        yield from filter(pattern.matches, (theirs, *joined))
 
 
 def _decision(old: Audit, new: Audit) -> Iterator[Change]:
@@ -139,12 +148,12 @@ def _restrictions(topic: str, had: Iterable[str], has: Iterable[str], complete: 
     """One that the new audit did not see is lifted only if that audit is `complete`."""
     before = dict.fromkeys(had)
     after = dict.fromkeys(has)
-    for each in after:
-        if each not in before:
-            yield Change("tightened", topic, msg("New: {quote}", quote=each))
-    for each in before:
-        if complete and each not in after:
-            yield Change("loosened", topic, msg("Gone: {quote}", quote=each))
+    for quote in after:
+        if quote not in before:
+            yield Change("tightened", topic, msg("New: {quote}", quote=quote))
+    for quote in before:
+        if complete and quote not in after:
+            yield Change("loosened", topic, msg("Gone: {quote}", quote=quote))
 
 
 def _robots(old: Audit, new: Audit) -> Iterator[Change]:
@@ -201,32 +210,41 @@ def _quotes(terms: Terms) -> list[str]:
 def _facts(audit: Audit) -> dict[str, str]:
     """Leaves out what the audit did not learn."""
     plan = audit.plan
-    owner = audit.owner
-    names = (" ".join(filter(None, [each.name, each.version])) for each in audit.technologies)
-    facts = {
+    grants = [msg("{by} until {expires}", by=grant.by, expires=grant.expires) for grant in plan.grants]
+    facts: dict[str, object] = {
         "crawler": plan.agent,
         "purpose": plan.purpose,
         "scope": plan.scope,
-        "grants": "; ".join(msg("{by} until {expires}", by=each.by, expires=each.expires) for each in plan.grants)
-        or "none",
-        "score": None if plan.blockers else plan.score,
-        "pages": None if audit.size.pages is None else f"{audit.size.pages:,}",
-        "technology": ", ".join(names) or None,
-        "holder": owner and owner.organization,
-        "registrar": owner and owner.registrar,
-        "expiry": owner and owner.expires,
+        "grants": "; ".join(grants) or "none",
     }
-    return {topic: str(value) for topic, value in facts.items() if value is not None}
+    if not plan.blockers:
+        facts["score"] = plan.score
+    if audit.size.pages is not None:
+        facts["pages"] = f"{audit.size.pages:,}"
+    if audit.technologies:
+        names = [f"{technology.name} {technology.version or ''}".rstrip() for technology in audit.technologies]
+        facts["technology"] = ", ".join(names)
+    if audit.owner:
+        facts["holder"] = audit.owner.organization
+        facts["registrar"] = audit.owner.registrar
+        facts["expiry"] = audit.owner.expires
+    return {topic: str(fact) for topic, fact in facts.items() if fact is not None}
 
 
-def _others(old: Audit, new: Audit) -> Iterator[Change]:
+def _other_facts(old: Audit, new: Audit) -> Iterator[Change]:
     before = _facts(old)
     for topic, now in _facts(new).items():
         if before.get(topic, now) != now:
             yield Change("changed", topic, msg("From {before} to {now}.", before=before[topic], now=now))
+
+
+def _findings(old: Audit, new: Audit) -> Iterator[Change]:
     failed = {finding.id for finding in old.findings if finding.outcome is Outcome.FAILED}
+    quoted = None  # in the line on a changed decision, and so not again here
+    if new.plan.decision is not old.plan.decision:
+        quoted = deciding_finding(new.findings)
     for finding in new.findings:
-        if finding.outcome is Outcome.FAILED and finding.id not in failed and finding.summary != new.plan.reason:
+        if finding.outcome is Outcome.FAILED and finding.id not in failed and finding is not quoted:
             yield Change("changed", "finding", msg("New: {summary}", summary=finding.summary))
         elif finding.outcome is Outcome.PASSED and finding.id in failed:
             yield Change("changed", "finding", msg("Resolved: {summary}", summary=finding.summary))
