@@ -95,3 +95,13 @@ def test_a_start_page_that_only_forwards_is_followed(site, network, forward):
     site.serve("/web/", html("Home", head="<meta name=robots content=noai>", text=words(1)))
     plan = siterecon.audit(site.url, purpose="ai-training", network=network).plan
     assert (plan.site, plan.scope, plan.decision) == (site.origin + "/web/", site.url, "stop")
+
+
+def test_closed_pages_of_a_cut_sitemap_are_not_expected(site, network):
+    paths = [f"/{folder}/{number}" for folder in ("open", "closed") for number in range(50)]
+    entries = "".join(f"<url><loc>{site.origin}{path}</loc></url>" for path in paths)
+    site.serve("/sitemap.xml", f"<urlset>{entries}", content_type="text/xml")
+    site.serve("/robots.txt", "User-agent: *\nDisallow: /closed/\n")
+    site.serve("/", "<p>Tea.</p>")
+    audit = siterecon.audit(site.url, network=network)
+    assert (audit.size.method, audit.size.pages, audit.plan.expected_pages) == ("at-least", 100, 50)

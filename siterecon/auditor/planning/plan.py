@@ -67,12 +67,16 @@ def _plan(seen: Observations) -> tuple[CrawlPlan, list[Finding]]:
     pace = plan_pace(permission, latest_quotas, seen.options)
     max_pages = _page_budget(seen.options, size.high or size.pages)
     blockers = reasons(seen.findings, Severity.BLOCKER)
-    pages = None if blockers else _expected_pages(size, max_pages)
-    seconds = None if pages is None else _expected_seconds(pages, pace, seen)
     findings = list(seen.findings)
+    pages = seconds = None
+    ways_to_start = []
     if not blockers:
+        pages = _expected_pages(size, max_pages)
+        seconds = _expected_seconds(pages, pace, seen)
+        ways_to_start = _entry_points(seen)
         findings += judge_nofollow(seen.start_url, seen.nofollow_links, size)
-        findings += judge_pace(permission, pace, None if size.high is None else seconds)
+        is_bounded = size.high is not None
+        findings += judge_pace(permission, pace, seconds if is_bounded else None)
     decision, reason = decide(findings)
     parts = score_parts(findings)
     plan = CrawlPlan(
@@ -90,7 +94,7 @@ def _plan(seen: Observations) -> tuple[CrawlPlan, list[Finding]]:
         delay_seconds=pace.delay_seconds,
         concurrency=pace.concurrency,
         scope=seen.scope,
-        entry_points=[] if blockers else _entry_points(seen),
+        entry_points=ways_to_start,
         max_pages=max_pages,
         exclusions=seen.exclusions,
         ignored_parameters=seen.ignored_parameters,
@@ -110,12 +114,14 @@ def _plan(seen: Observations) -> tuple[CrawlPlan, list[Finding]]:
 def _expected_pages(size: Size, max_pages: int) -> int | None:
     if size.pages is None:
         return None
-    is_from_sitemaps = size.method in ("counted", "sampled")  # an estimate from links has left closed pages out
-    closed_share = (size.closed_share or 0) if is_from_sitemaps else 0
-    return min(max_pages, round(size.pages * (1 - closed_share)) + size.other_urls)
+    closed_share = size.closed_share or 0  # an estimate from links has none, since it counts only open pages
+    open_pages = round(size.pages * (1 - closed_share))
+    return min(max_pages, open_pages + size.other_urls)
 
 
-def _expected_seconds(pages: int, pace: PlannedPace, seen: Observations) -> float:
+def _expected_seconds(pages: int | None, pace: PlannedPace, seen: Observations) -> float | None:
+    if pages is None:
+        return None
     reply_seconds = statistics.median(exchange.elapsed_seconds for exchange in seen.exchanges)
     if pace.concurrency == 1:
         seconds_each = pace.delay_seconds + reply_seconds
@@ -132,8 +138,10 @@ def _expected_seconds(pages: int, pace: PlannedPace, seen: Observations) -> floa
 def _expected_bytes(pages: int | None, size: Size, cost: RenderCost | None) -> int | None:
     if pages is None or not size.mean_page_bytes:
         return None
-    further_bytes = round(cost.share * cost.further_bytes) if cost else 0
-    return pages * (size.mean_page_bytes + further_bytes)
+    page_bytes = size.mean_page_bytes
+    if cost:
+        page_bytes += round(cost.share * cost.further_bytes)
+    return pages * page_bytes
 
 
 def _rendering(cost: RenderCost | None) -> list[Limit]:
@@ -166,8 +174,11 @@ def _extent(options: AuditOptions, scope: str, max_pages: int) -> list[Limit]:
 def _entry_points(seen: Observations) -> list[str]:
     """Where the start page reserves the purpose, the paths that do not are further ways in."""
     urls = entry_points(seen.permission, seen.start_url, seen.scope, seen.now)
-    for path in seen.usage.open_paths if seen.usage else ():
-        url = resolve(seen.scope, origin_of(seen.scope) + PathPattern(path).example())
+    if seen.usage is None:
+        return urls
+    for path in seen.usage.open_paths:
+        example = PathPattern(path).example()
+        url = resolve(seen.scope, origin_of(seen.scope) + example)
         if url and url.startswith(seen.scope):
             urls.append(url)
     return list(dict.fromkeys(urls))
