@@ -37,7 +37,9 @@ class LinkRules:
         acting = {url: why for url, why in marks.acting.items() if url != page.url}  # as in href="#"
         if self._remembers and len(self.acting) < _REMEMBERED:
             self.acting.update(acting)
-        nofollow = set(urls) - marks.forms if self.says_nofollow(exchange, page) else marks.nofollow
+        nofollow = marks.nofollow
+        if self.says_nofollow(exchange, page):
+            nofollow = set(urls) - marks.forms
         return LinkMarks(acting, marks.forms, {url for url in nofollow if not self.is_granted(url)})
 
     def says_nofollow(self, exchange: Exchange, page: Page | None) -> bool:

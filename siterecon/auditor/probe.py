@@ -89,7 +89,7 @@ class Probe:
         self.links = LinkRules(client, known.acting)
         self.replies = dict(known.replies)
         self.left_out: list[Refusal] = []
-        self.renderings = _renderings_by(renderer) if renderer else None
+        self.renderings = _renderings_by(renderer)
         self.entry = known.entry or Fetch([], Refusal(start_url, "unwanted", msg("it was not asked for")))
         self.home: Page | None = None
         self.first_url = start_url
@@ -100,8 +100,8 @@ class Probe:
         self._remembers = remembers
         self._pages: dict[str, tuple[Exchange, Page | None]] = {}
         self._sampled: set[str] = set()
-        self._plainly_linked: set[str] = set()
-        self._bad_samples = 0  # requests in a row
+        self._plainly_linked: set[str] = set()  # URLs that some page has linked to with no mark against following
+        self._bad_samples = 0  # the latest requests in a row that failed
         self.move_to(start_url, folder_of(start_url))
 
     def move_to(self, start_url: str, scope: str, home: Page | None = None) -> None:
@@ -118,10 +118,9 @@ class Probe:
             return
         self.entry = self._forwarded(self.entry)
         url = self._end_of_entry()
-        found = self.entry.found
-        self.move_to(url, self._scope_for(url), self.page(found) if found else None)
-        if found:
-            self.follow(found)  # to learn which links act before any is asked for
+        self.move_to(url, self._scope_for(url), self._page_of(self.entry))
+        if self.entry.found:
+            self.follow(self.entry.found)  # to learn which links act before any is asked for
 
     def leave_out(self, exclusions: list[Exclusion], ignored: list[IgnoredParameter]) -> None:
         """These go into the plan, and from now on the audit's own sample keeps to them."""
@@ -159,7 +158,9 @@ class Probe:
     def now(self) -> float:
         """When the visit began, from its first exchange so that a replay has the same."""
         first = self.exchanges or self.rules.fetch.hops
-        return first[0].started_at if first else self.client.clock.now()
+        if not first:
+            return self.client.clock.now()
+        return first[0].started_at
 
     @property
     def exchanges(self) -> list[Exchange]:
@@ -180,11 +181,15 @@ class Probe:
         return self.links.action_of(url, self.start_url)
 
     def may_sample(self, url: str) -> bool:
-        return in_scope(url, self.scope) and self._is_wanted(url) and self.allowed(url) and not self.action_of(url)
+        if not in_scope(url, self.scope) or not self._is_wanted(url):
+            return False
+        return self.allowed(url) and not self.action_of(url)
 
     def may_follow(self, exchange: Exchange) -> bool:
         """Whether the page as a whole lets crawlers follow its links, or a grant does."""
-        return self.links.is_granted(exchange.url) or not self.links.says_nofollow(exchange, self.page(exchange))
+        if self.links.is_granted(exchange.url):
+            return True
+        return not self.links.says_nofollow(exchange, self.page(exchange))
 
     def page(self, exchange: Exchange) -> Page | None:
         """With a renderer, a page that is empty without JavaScript is rendered, which makes requests."""
@@ -202,12 +207,12 @@ class Probe:
 
     def follow(self, exchange: Exchange) -> list[str]:
         """The links of a page that may be sampled."""
-        page = self.page(exchange) if exchange.ok else None
-        if page is None:
+        page = exchange.ok and self.page(exchange)
+        if not page:
             return []
         unread = set(page.links) - {page.url}
         if not self.client.credentials.in_use and not self.links.says_nofollow(exchange, page):
-            unread -= self._plainly_linked  # reading labels is slow
+            unread -= self._plainly_linked  # reading a link's label is slow, so each URL's is read once
         marks = self.links.marks(exchange, page, unread)
         self.links.acting.update(marks.acting)
         avoided = marks.forms | marks.nofollow
@@ -218,20 +223,30 @@ class Probe:
     def nofollow_links(self) -> list[str]:
         """The start page's links in scope, if nofollow keeps a crawl from every one of them."""
         start = self.entry.found
-        if start is None or self.home is None or set(self.follow(start)) - {start.url}:
+        if start is None or self.home is None:
+            return []
+        if any(url != start.url for url in self.follow(start)):
             return []
         links = [url for url in self.home.links if url != start.url and self.may_sample(url)]
         marked = self.links.marks(start, self.home, links).nofollow
         return [url for url in links if url in marked]
 
     def fetched(self) -> Fetched:
-        pages = {
-            url: page for url, (exchange, page) in self._pages.items() if page and exchange is self.replies.get(url)
-        }
-        whole = self.renderings.whole if self.renderings else {}
-        rendered: dict[str, Exchange] = {url: rendering.page for url, rendering in whole.items()}
-        sampled = frozenset(self._sampled)
-        return Fetched(dict(self.replies), pages, sampled, dict(self.links.acting), self.entry, rendered)
+        pages = {}
+        for url, (exchange, page) in self._pages.items():
+            if page and exchange is self.replies.get(url):
+                pages[url] = page
+        rendered: dict[str, Exchange] = {}
+        if self.renderings:
+            rendered = {url: rendering.page for url, rendering in self.renderings.whole.items()}
+        return Fetched(
+            replies=dict(self.replies),
+            pages=pages,
+            sampled=frozenset(self._sampled),
+            acting=dict(self.links.acting),
+            entry=self.entry,
+            rendered=rendered,
+        )
 
     # Asking for more
 
@@ -249,7 +264,8 @@ class Probe:
         """Fetch a file. `offsite` is for a URL that the site named; `spare` leaves that many requests to others."""
 
         def admit(hop: str) -> Refusal | None:
-            if not offsite and site_of(hop) != site_of(self.start_url):
+            is_on_site = site_of(hop) == site_of(self.start_url)
+            if not (is_on_site or offsite):
                 return Refusal(hop, "scope", msg("it is on another site"))
             if spare and self._timed_client.remaining(self.start_url) <= spare:
                 return Refusal(hop, "budget", msg("the audit's budget was kept for more telling requests"))
@@ -272,7 +288,9 @@ class Probe:
 
         fetch = self._fetch(Request(url=url, role=Role.SAMPLE, wants_type=is_not_media), why, admit)
         if fetch.final and is_failure(fetch.final):
-            self._bad_samples += 2 if is_transient(fetch.final) else 1  # it was tried twice
+            self._bad_samples += 1
+            if is_transient(fetch.final):  # the client has tried it twice
+                self._bad_samples += 1
         elif fetch.final:
             self._bad_samples = 0
         return fetch
@@ -327,14 +345,19 @@ class Probe:
         refusal = self.permission.use_refusal(url, self.now)
         return refusal is None or refusal.reason != "reserved"
 
+    def _page_of(self, fetch: Fetch) -> Page | None:
+        return self.page(fetch.found) if fetch.found else None
+
     def _forwarded(self, fetch: Fetch) -> Fetch:
         """A page that only sends its visitors on within the site is taken for a redirect, unless that is a dead end."""
         for _ in range(_MOST_FORWARDS):
-            page = self.page(fetch.found) if fetch.found else None
-            target = page.forwards_to if page else None
-            if target is None or not same_site(target, fetch.hops[-1].url) or not self.may_follow(fetch.hops[-1]):
+            page = self._page_of(fetch)
+            if page is None or page.forwards_to is None:
                 break
-            onward = self._fetch(Request(url=target), msg("start page"))
+            reply = fetch.hops[-1]
+            if not same_site(page.forwards_to, reply.url) or not self.may_follow(reply):
+                break
+            onward = self._fetch(Request(url=page.forwards_to), msg("start page"))
             if onward.final is None or onward.final.status in (404, 410):
                 break
             fetch = Fetch(fetch.hops + onward.hops)
@@ -344,33 +367,43 @@ class Probe:
         refusal, hops = self.entry.refusal, self.entry.hops
         if refusal is None or (hops and refusal.reason == "unwanted"):  # a link that acts is no place to start from
             return hops[-1].url
+        if hops:
+            return refusal.url
         # A closed site shows its move to HTTPS or www only in the redirect of robots.txt.
-        moved = None if hops else self.rules.fetch.final
-        if moved and is_robots_url(moved.url) and site_of(moved.url) == site_of(refusal.url):
-            return origin_of(moved.url) + refusal.url.removeprefix(self.origin)
+        robots = self.rules.fetch.final
+        if robots and is_robots_url(robots.url) and site_of(robots.url) == site_of(refusal.url):
+            return origin_of(robots.url) + refusal.url.removeprefix(self.origin)
         return refusal.url
 
     def _scope_for(self, url: str) -> str:
-        scope = origin_of(url) + self.scope.removeprefix(self.origin)
-        became_folder = url == origin_of(url) + self.start_url.removeprefix(self.origin) + "/"
-        return scope if in_scope(url, scope) and not became_folder else folder_of(url)
+        """`url` is where the start URL has ended. The user's folder stays the scope as long as it holds that."""
+        origin = origin_of(url)
+        scope = origin + self.scope.removeprefix(self.origin)
+        start_url = origin + self.start_url.removeprefix(self.origin)
+        became_folder = url == start_url + "/"
+        if became_folder or not in_scope(url, scope):
+            return folder_of(url)
+        return scope
 
     def _route(self, url: str, step: Step, admit: Admit | None) -> Exchange | Refusal:
-        """A route of an application is answered by that application's shell."""
-        refusal = admit(url) if admit else None
+        """A route of an application, such as `/#/about`, is answered by that application's shell."""
+        refusal = admit and admit(url)
         if refusal:
             return refusal
         shell = step(url.partition("#")[0])
-        return replace(shell, url=url) if isinstance(shell, Exchange) and shell.ok else shell
+        if isinstance(shell, Exchange) and shell.ok:
+            return replace(shell, url=url)
+        return shell
 
     def _fetch(self, request: Request, why: str, admit: Admit | None = None) -> Fetch:
         is_plain = not request.headers
         visited = set()
 
         def step(url: str) -> Exchange | Refusal:
-            known = self.replies.get(url) if is_plain and url not in visited else None
+            is_first_visit = url not in visited  # a site that redirects back here means to answer differently
             visited.add(url)
-            if known and not (known.truncated and body_size(known) < request.max_bytes):
+            known = self.replies.get(url)
+            if known and is_plain and is_first_visit and _is_long_enough(known, request):
                 return known
             action = self.action_of(url)
             if action:
@@ -389,7 +422,13 @@ class Probe:
         return fetch
 
 
-def _renderings_by(renderer: "Renderer") -> "Renderings":
+def _is_long_enough(known: Exchange, request: Request) -> bool:
+    return not known.truncated or body_size(known) >= request.max_bytes
+
+
+def _renderings_by(renderer: "Renderer | None") -> "Renderings | None":
+    if renderer is None:
+        return None
     from siterecon.auditor.rendering import Renderings
 
     return Renderings(renderer)

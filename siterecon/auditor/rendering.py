@@ -1,5 +1,6 @@
 """An audit's use of the browser: which pages it renders, what they called, and what a crawl of such pages costs."""
 
+import re
 from statistics import fmean
 
 from siterecon.auditor.analyzers.technology.shells import find_shell
@@ -70,20 +71,23 @@ class Renderings:
 
     def cost(self) -> RenderCost | None:
         """None if no page needed the browser."""
-        if not self._outcomes:
+        shells = len(self._outcomes)
+        if not shells:
             return None
-        share = round(len(self._outcomes) / (len(self._outcomes) + len(self._plain)), 2)
+        share = round(shells / (shells + len(self._plain)), 2)
         if not self.whole:
             return RenderCost(share)
         samples = list(self.whole.values())
-        own_parts = [[part for part in each.parts if site_of(part.url) == site_of(each.page.url)] for each in samples]
+        own_parts = list(map(_own_parts, samples))
         own_parts[0] = [part for part in own_parts[0] if not is_code(part)]  # the application itself is loaded once
-        shells_a_page = fmean("#" not in each.page.url for each in samples)
+        shells_a_page = fmean("#" not in sample.page.url for sample in samples)  # routes share one shell
+        parts_a_page = fmean(map(len, own_parts))
+        part_bytes = sum(part.wire_bytes for parts in own_parts for part in parts)
         return RenderCost(
             share,
             sampled_pages=len(samples),
-            requests_a_page=round(shells_a_page + fmean(map(len, own_parts)), 1),
-            further_bytes=round(fmean(sum(part.wire_bytes for part in parts) for parts in own_parts)),
+            requests_a_page=round(shells_a_page + parts_a_page, 1),
+            further_bytes=round(part_bytes / len(samples)),
         )
 
     def endpoints(self) -> list[WayIn]:
@@ -103,9 +107,16 @@ class Renderings:
         return list(found.values())[:_MOST_ENDPOINTS]
 
 
+def _own_parts(rendering: Rendering) -> list[Exchange]:
+    site = site_of(rendering.page.url)
+    return [part for part in rendering.parts if site_of(part.url) == site]
+
+
 def _shape(url: str) -> str:
-    return "".join(letter for letter in url.partition("?")[0] if not letter.isdigit())
+    address = url.partition("?")[0]
+    return re.sub(r"\d", "", address)
 
 
 def _may_be_data(url: str) -> bool:
-    return path_of(url).endswith(".json") or not is_file_url(url)
+    is_json_file = path_of(url).endswith(".json")
+    return is_json_file or not is_file_url(url)

@@ -55,12 +55,17 @@ def replay_options(then: Setting, given: Mapping[str, Any]) -> AuditOptions:
         "rdap_server": then.rdap_server,
         "whois_server": then.whois_server,
     }
-    stated = {name: value for name, value in given.items() if value is not False and value not in (None, (), [])}
+    stated = {name: value for name, value in given.items() if _is_stated(value)}
     options = load_options(AuditOptions, earlier | stated)
     if "config" in stated:
         return options
     # The evidence does not hold the sites never to contact, so today's list stands in.
     return replace(options, settings=Settings(grants=tuple(then.grants), never_contact=options.settings.never_contact))
+
+
+def _is_stated(value: object) -> bool:
+    """A flag that was not given comes as False, None or empty. A delay of 0 is stated."""
+    return value is not False and value not in (None, (), [])
 
 
 def observe_evidence(evidence: Evidence, options: AuditOptions) -> Observations:

@@ -140,13 +140,13 @@ class _Survey:
             self._finishing(probe.enter)
         for analyzer in ANALYZERS:
             if analyzer.name in self.skipped:
-                self.findings.append(
-                    self._rule_for(analyzer).unknown(msg("The {name} analyzer was skipped.", name=analyzer.name))
-                )
-                continue
-            is_extra = analyzer.weight is Weight.EXTRA
-            with nullcontext() if is_extra else probe.deciding():
+                summary = msg("The {name} analyzer was skipped.", name=analyzer.name)
+                self.findings.append(self._rule_for(analyzer).unknown(summary))
+            elif analyzer.weight is Weight.EXTRA:
                 self._run(analyzer, partial(analyzer.analyze, probe))
+            else:
+                with probe.deciding():
+                    self._run(analyzer, partial(analyzer.analyze, probe))
         for analyzer, pending in self._pending:
             self._run(analyzer, pending)
         if probe.renderings:
@@ -176,6 +176,7 @@ class _Survey:
             self.sections[analyzer.section] = result.section
 
     def _finishing(self, step: Callable[[], T]) -> T:
+        """The first Ctrl-C stops all requests and runs the step again on what is known. The second ends the audit."""
         try:
             return step()
         except KeyboardInterrupt:
@@ -188,7 +189,9 @@ class _Survey:
     def _rule_for(self, analyzer: Analyzer) -> Rule:
         if analyzer.weight is Weight.PURPOSE and self._probe.purpose is not Purpose.GENERAL:
             return PURPOSE_CHECKED
-        return ANALYZER_RAN if analyzer.weight is Weight.EXTRA else PERMISSIONS_CHECKED
+        if analyzer.weight is Weight.EXTRA:
+            return ANALYZER_RAN
+        return PERMISSIONS_CHECKED
 
 
 def _registries_named(options: AuditOptions) -> list[str]:

@@ -46,5 +46,6 @@ _OTHER_NAMES = {"sitemap": "sitemaps", "size": "sitemaps", "tech": "technology",
 def skipped_analyzers(skip: Iterable[str]) -> list[str]:
     """From the values of --skip, each of which may name several."""
     skippable = [analyzer.name for analyzer in ANALYZERS if analyzer.weight is not Weight.ESSENTIAL]
-    names = [name.strip().lower() for value in skip for name in value.split(",")]
+    written = [name for value in skip for name in value.split(",")]
+    names = [name.strip().lower() for name in written]
     return [one_of(_OTHER_NAMES.get(name, name), skippable, "--skip") for name in names]

@@ -56,7 +56,9 @@ _LEFT_OUT = HELD_BACK | {"wall"}
 
 def refusal_in(reply: Exchange) -> str | None:
     """How a reply turns crawlers away, as a clause."""
-    wall = find_wall(reply.status, reply.headers, reply.body) if reply.status else None
+    if not reply.status:
+        return None
+    wall = find_wall(reply.status, reply.headers, reply.body)
     if wall:
         return msg("is a bot challenge ({wall})", wall=wall)
     if reply.status not in DEMANDS:
@@ -70,29 +72,29 @@ def analyze(probe: Probe) -> Analysis[None]:
 
 
 def judge_entry(probe: Probe) -> list[Finding]:
-    entry, cited = probe.entry, Citation(probe.start_url)
+    entry = probe.entry
+    cited = Citation(probe.start_url)
     findings = []
-    if entry.hops and site_of(entry.hops[0].url) != site_of(probe.start_url):
-        findings.append(
-            SAME_SITE.failed(
-                msg("{url} leads to another site, {start_url}.", url=entry.hops[0].url, start_url=probe.start_url),
-                cited,
-            )
-        )
+    if entry.hops:
+        asked = entry.hops[0].url
+        if site_of(asked) != site_of(probe.start_url):
+            summary = msg("{url} leads to another site, {start_url}.", url=asked, start_url=probe.start_url)
+            findings.append(SAME_SITE.failed(summary, cited))
     if entry.final is None:
         return findings + _judge_unread(entry.refusal, cited)
-    refusal = refusal_in(entry.final) or _challenge_in_browser(probe, entry.final)
+    return [*findings, _judge_reply(probe, entry.final, cited)]
+
+
+def _judge_reply(probe: Probe, reply: Exchange, cited: Citation) -> Finding:
+    refusal = refusal_in(reply) or _challenge_in_browser(probe, reply)
     if refusal:
-        return [*findings, ADMITS_CRAWLERS.failed(msg("The start page {refusal}.", refusal=refusal), cited)]
-    if is_try_later(entry.final.status):
-        summary = msg("The start page could not be read: {problem}.", problem=entry.problem)
-        return [*findings, ADMITS_CRAWLERS.unknown(summary, cited, advice=msg("Try again later."))]
-    if not entry.found:
-        return [
-            *findings,
-            START_PAGE_READ.failed(msg("The start page answered {status}.", status=entry.final.status), cited),
-        ]
-    return [*findings, ADMITS_CRAWLERS.passed(msg("The start page answered with no challenge or login."), cited)]
+        return ADMITS_CRAWLERS.failed(msg("The start page {refusal}.", refusal=refusal), cited)
+    if is_try_later(reply.status):
+        summary = msg("The start page could not be read: {problem}.", problem=probe.entry.problem)
+        return ADMITS_CRAWLERS.unknown(summary, cited, advice=msg("Try again later."))
+    if not probe.entry.found:
+        return START_PAGE_READ.failed(msg("The start page answered {status}.", status=reply.status), cited)
+    return ADMITS_CRAWLERS.passed(msg("The start page answered with no challenge or login."), cited)
 
 
 def _challenge_in_browser(probe: Probe, reply: Exchange) -> str | None:
@@ -105,18 +107,13 @@ def _challenge_in_browser(probe: Probe, reply: Exchange) -> str | None:
 def _judge_unread(refusal: Refusal | None, cited: Citation) -> list[Finding]:
     if refusal is None or refusal.reason in ("robots-unknown", "never-contact"):  # those have findings of their own
         return []
+    summary = msg("The start page was not read: {detail}.", detail=refusal.detail)
     if refusal.reason in ("evidence", "stopped", "deadline"):
-        return [
-            ADMITS_CRAWLERS.unknown(
-                msg("The start page was not read: {detail}.", detail=refusal.detail), cited, advice=msg("Audit again.")
-            )
-        ]
-    again = msg("Audit again after {time}.", time=utc_text(refusal.until)) if refusal.until else ""
-    return [
-        START_PAGE_READ.unknown(
-            msg("The start page was not read: {detail}.", detail=refusal.detail), cited, advice=again
-        )
-    ]
+        return [ADMITS_CRAWLERS.unknown(summary, cited, advice=msg("Audit again."))]
+    advice = ""
+    if refusal.until:
+        advice = msg("Audit again after {time}.", time=utc_text(refusal.until))
+    return [START_PAGE_READ.unknown(summary, cited, advice=advice)]
 
 
 def judge_nofollow(start_url: str, nofollow_links: list[str], size: Size) -> list[Finding]:
@@ -136,7 +133,7 @@ def left_out(probe: Probe) -> list[Refusal]:
 
 
 def analyze_course(probe: Probe) -> Analysis[None]:
-    """To be run last."""
+    """How the audit itself went: a challenge on the way, and requests that were left out. To be run last."""
     findings = []
     wall = probe.client.walls.get(site_of(probe.start_url))
     if wall and wall.exchange is not probe.entry.final and wall.exchange is not probe.rules.fetch.final:

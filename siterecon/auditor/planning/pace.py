@@ -74,18 +74,28 @@ def open_share(permission: Permission) -> float:
 def judge_pace(permission: Permission, pace: PlannedPace, expected_seconds: float | None) -> list[Finding]:
     findings = [_is_one_a_second(permission, pace.site_seconds), _is_open_at_any_hour(permission)]
     if expected_seconds is not None:
-        judge = ENDS_WITHIN_A_DAY.passed if expected_seconds <= DAY_SECONDS else ENDS_WITHIN_A_DAY.failed
-        findings.append(judge(msg("The crawl would take about {duration}.", duration=duration_text(expected_seconds))))
+        findings.append(_ends_within_a_day(expected_seconds))
     return findings
+
+
+def _ends_within_a_day(expected_seconds: float) -> Finding:
+    summary = msg("The crawl would take about {duration}.", duration=duration_text(expected_seconds))
+    if expected_seconds > DAY_SECONDS:
+        return ENDS_WITHIN_A_DAY.failed(summary)
+    return ENDS_WITHIN_A_DAY.passed(summary)
 
 
 def _is_one_a_second(permission: Permission, site_seconds: float) -> Finding:
     if not site_seconds:
         return ONE_A_SECOND.passed(msg("The site states no delay."))
-    stated = permission.stated_delay
-    cited = [Citation(permission.rules.url, stated[1].line, stated[1].text)] if stated else []
-    judge = ONE_A_SECOND.failed if site_seconds > 1 else ONE_A_SECOND.passed
-    return judge(msg("The site asks for {duration} between requests.", duration=duration_text(site_seconds)), *cited)
+    cited = []
+    if permission.stated_delay:
+        _, line = permission.stated_delay
+        cited.append(Citation(permission.rules.url, line.line, line.text))
+    summary = msg("The site asks for {duration} between requests.", duration=duration_text(site_seconds))
+    if site_seconds > 1:
+        return ONE_A_SECOND.failed(summary, *cited)
+    return ONE_A_SECOND.passed(summary, *cited)
 
 
 def _is_open_at_any_hour(permission: Permission) -> Finding:
@@ -98,8 +108,10 @@ def _is_open_at_any_hour(permission: Permission) -> Finding:
 
 
 def _delay(stated: tuple[float, Record] | None, asked: float | None) -> tuple[float, Limit]:
-    if stated and stated[0] >= (asked or 0):
-        return stated[0], Limit("delay", duration_text(stated[0]), _line_text(stated[1]), "site")
+    if stated:
+        seconds, line = stated
+        if seconds >= (asked or 0):
+            return seconds, Limit("delay", duration_text(seconds), _line_text(line), "site")
     if asked is not None:
         return asked, Limit("delay", duration_text(asked), msg("your --delay"), "user")
     source = msg("the default, as the site states no delay")

@@ -35,13 +35,16 @@ def score_parts(findings: list[Finding]) -> list[ScorePart]:
     parts = []
     for name, weights in WEIGHTS.items():
         points = [_points(rule_id, weight, findings) for rule_id, weight in weights.items()]
-        parts.append(ScorePart(name, sum(each.earned for each in points), sum(weights.values()), points))
+        earned = sum(line.earned for line in points)
+        parts.append(ScorePart(name, earned, sum(weights.values()), points))
     return parts
 
 
 def _points(rule_id: str, weight: int, findings: list[Finding]) -> Points:
     found = [finding for finding in findings if finding.id == rule_id]
-    missed = [finding for finding in found if finding.outcome is not Outcome.PASSED]
     if not found:
         return Points(rule_id, 0, weight, msg("Not known."))
-    return Points(rule_id, 0 if missed else weight, weight, (missed or found)[0].summary)
+    for finding in found:
+        if finding.outcome is not Outcome.PASSED:
+            return Points(rule_id, 0, weight, finding.summary)
+    return Points(rule_id, weight, weight, found[0].summary)

@@ -17,5 +17,6 @@ def analyze(probe: Probe) -> Analysis[HeaderReport | None]:
     page = probe.entry.found
     if conditions and page:
         again = probe.get(page.url, msg("a conditional request"), spare=8, headers=conditions)
-        report.conditional_status = again.hops[0].status if again.hops else None
+        if again.hops:
+            report.conditional_status = again.hops[0].status
     return Analysis(report, judge(report, probe.entry.hops[-1], probe.agent))

@@ -66,8 +66,10 @@ def _certificate_lasts(report: HeaderReport, reply: Exchange) -> Finding | None:
 
 
 def _is_responsive(reply: Exchange) -> Finding:
-    conclude = rules.RESPONSIVE.failed if reply.elapsed_seconds > SLOW_SECONDS else rules.RESPONSIVE.passed
-    return conclude(msg("The page took {elapsed_seconds:.2f} s.", elapsed_seconds=reply.elapsed_seconds), *_cite(reply))
+    summary = msg("The page took {elapsed_seconds:.2f} s.", elapsed_seconds=reply.elapsed_seconds)
+    if reply.elapsed_seconds > SLOW_SECONDS:
+        return rules.RESPONSIVE.failed(summary, *_cite(reply))
+    return rules.RESPONSIVE.passed(summary, *_cite(reply))
 
 
 def _charset_is_correct(report: HeaderReport, reply: Exchange) -> Finding | None:
@@ -182,10 +184,12 @@ def _is_within_quota(reply: Exchange) -> Finding | None:
     found = quotas(reply)
     if not found:
         return None
-    conclude = rules.WITHIN_QUOTA.failed if any(quota.remaining == 0 for quota in found) else rules.WITHIN_QUOTA.passed
     cited = [Citation(reply.url, quote=source) for source in dict.fromkeys(quota.source for quota in found)]
     described = "; ".join(map(_quota_in_words, found))
-    return conclude(msg("The site announces a quota: {quota}.", quota=described), *cited)
+    summary = msg("The site announces a quota: {quota}.", quota=described)
+    if any(quota.remaining == 0 for quota in found):
+        return rules.WITHIN_QUOTA.failed(summary, *cited)
+    return rules.WITHIN_QUOTA.passed(summary, *cited)
 
 
 def _quota_in_words(quota: Quota) -> str:

@@ -21,8 +21,11 @@ def find_login_wall(fetch: Fetch, page: Page | None) -> str | None:
         return end
     if page is None or fetch.refusal or not page.tree.select_one('input[type="password" i]'):
         return None
-    titled = _LOGIN_WORDS.search((page.title or "").lower())
-    if titled and end != start:
+    has_login_title = _LOGIN_WORDS.search((page.title or "").lower())
+    if has_login_title and end != start:
         return end
-    is_bare = sum(map(len, page.text_runs)) <= _MAX_WALL_TEXT
-    return end if is_bare and (titled or len(page.links) <= _MAX_WALL_LINKS) else None
+    if sum(map(len, page.text_runs)) > _MAX_WALL_TEXT:
+        return None
+    if has_login_title or len(page.links) <= _MAX_WALL_LINKS:
+        return end
+    return None

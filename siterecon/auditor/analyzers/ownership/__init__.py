@@ -30,7 +30,9 @@ def analyze(probe: Probe) -> Callable[[], Analysis[Owner | None]]:
     security_txt = fetch_security_txt(probe)
 
     def finish() -> Analysis[Owner | None]:
-        registration = None if probe.is_stopped and not answer.done() else answer.result()
+        registration = None
+        if answer.done() or not probe.is_stopped:  # after Ctrl-C it is not waited for
+            registration = answer.result()
         unasked = Registration(result="skipped", detail=msg("no registry was asked"))
         owner, findings = review(registration or unasked, probe.now, security_txt, probe.home)
         has_news = registration or owner.security_txt or owner.icp_licences or owner.police_filing
@@ -61,22 +63,20 @@ def review(
     registration: Registration, now: float, security_txt: SecurityTxt | None = None, home: Page | None = None
 ) -> Analysis[Owner]:
     today = datetime.fromtimestamp(now, UTC).date()
-    age_days = max(0, (today - registration.created).days) if registration.created else None
-    icp_licences, police_filing = find_filings(home) if home else ([], None)
-    owner = Owner(
-        **asdict(registration),
-        age_days=age_days,
-        security_txt=security_txt,
-        icp_licences=icp_licences,
-        police_filing=police_filing,
-    )
-    return Analysis(owner, judge(owner, today, home.url if home else ""))
+    owner = Owner(**asdict(registration), security_txt=security_txt)
+    if owner.created:
+        owner.age_days = max(0, (today - owner.created).days)
+    page_url = ""
+    if home:
+        page_url = home.url
+        owner.icp_licences, owner.police_filing = find_filings(home)
+    return Analysis(owner, judge(owner, today, page_url))
 
 
 def fetch_security_txt(probe: Probe) -> SecurityTxt | None:
     for path in _SECURITY_TXT_PATHS:
         reply = probe.get(probe.origin + path, "security.txt", spare=8, max_bytes=MAX_BYTES).found
-        found = parse_security_txt(reply.body, reply.url) if reply else None
+        found = reply and parse_security_txt(reply.body, reply.url)
         if found:
             return found
     return None

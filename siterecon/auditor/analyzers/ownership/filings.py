@@ -20,8 +20,14 @@ def find_filings(page: Page) -> tuple[list[str], str | None]:
     """The ICP numbers, and the public security bureau's number."""
     if not re.search("(?i:icp)|B[12]-|ＩＣＰ|安[备備]", page.source):
         return [], None
-    text = unicodedata.normalize("NFKC", "\0".join(page.text_runs)[-_END_LENGTH:])
-    # Markup and spaces may split a number anywhere, but must not join it to the digits that follow.
-    text = re.sub(r"(?<=\d) (?=\d)", "|", " ".join(text.replace("\0", " ").split())).replace(" ", "")
+    footer = " ".join(page.text_runs)[-_END_LENGTH:]
+    text = _closed_up(unicodedata.normalize("NFKC", footer))
+    licences = list(dict.fromkeys(re.findall(_ICP, text)))
     police = re.search(_POLICE, text)
-    return list(dict.fromkeys(re.findall(_ICP, text)))[-_MAX_LICENCES:], police[0] if police else None
+    return licences[-_MAX_LICENCES:], police[0] if police else None
+
+
+def _closed_up(text: str) -> str:
+    """Markup and spaces may split a number anywhere, but must not join it to the digits that follow."""
+    kept_apart = re.sub(r"(?<=\d)\s+(?=\d)", "|", text)
+    return "".join(kept_apart.split())

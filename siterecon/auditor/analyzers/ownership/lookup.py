@@ -1,6 +1,8 @@
 """Ask a domain's registry: RDAP first, WHOIS where that settles nothing, then one hop to the registrar."""
 
 import re
+from functools import cache
+from typing import Any
 
 from msgspec.structs import asdict, replace
 
@@ -47,7 +49,8 @@ _QUERY_SYNTAX = {"de": "-T dn,ace {}", "dk": "--show-handles {}", "jp": "{}/e"}
 
 
 def has_domain(host: str) -> bool:
-    return not ip_address_of(host) and host.rpartition(".")[2] != "localhost"
+    top_level = host.rpartition(".")[2]
+    return top_level != "localhost" and not ip_address_of(host)
 
 
 def look_up(lookups: Lookups, host: str, rdap_server: str | None, whois_server: str | None) -> Registration:
@@ -65,7 +68,8 @@ def look_up(lookups: Lookups, host: str, rdap_server: str | None, whois_server: 
     if rdap_server or is_public:
         is_sole_registry = not (is_public or whois_server)
         answers.append(_by_rdap(lookups, domain, rdap_server and site_url(rdap_server), is_sole_registry))
-    if (whois_server or is_public) and all(answer.result == "no-answer" for answer in answers):
+    is_unsettled = all(answer.result == "no-answer" for answer in answers)
+    if is_unsettled and (whois_server or is_public):
         answers.append(_by_whois(lookups, domain, whois_server))
     if not answers:
         return Registration(domain=domain, result="skipped", detail=msg("the name is not under a public suffix"))
@@ -76,10 +80,16 @@ def look_up(lookups: Lookups, host: str, rdap_server: str | None, whois_server: 
 
 def registered_domain(host: str) -> tuple[str, bool]:
     """The name that a registry knows, and whether its suffix is public. For foo.github.io it is github.io."""
+    suffixes = _public_suffixes()
+    is_public = bool(suffixes.publicsuffix(host, accept_unknown=False))
+    return suffixes.privatesuffix(host) or host, is_public
+
+
+@cache
+def _public_suffixes() -> Any:
     from publicsuffixlist import PublicSuffixList
 
-    suffixes = PublicSuffixList(only_icann=True)
-    return suffixes.privatesuffix(host) or host, bool(suffixes.publicsuffix(host, accept_unknown=False))
+    return PublicSuffixList(only_icann=True)
 
 
 def whois_address(server: str) -> tuple[str, int]:
@@ -111,9 +121,11 @@ def _by_rdap(lookups: Lookups, domain: str, server: str | None, is_sole_registry
     # A redirector says "not found" of a suffix that it does not know, too.
     if record.result == "not-registered" and not (listed or is_sole_registry):
         return _no_answer(msg("{detail}, but IANA does not name it for .{suffix}", detail=record.detail, suffix=suffix))
-    if record.referral and not record.organization and record.referral.lower() != record.sources[0].lower():
-        return _merged(record, _ask_rdap(lookups, record.referral, msg("the registrar's RDAP record")))
-    return record
+    if record.organization or not record.referral:
+        return record
+    if record.referral.lower() == record.sources[0].lower():  # the registry refers to itself
+        return record
+    return _merged(record, _ask_rdap(lookups, record.referral, msg("the registrar's RDAP record")))
 
 
 def _listed_server(servers: dict[str, str], domain: str) -> str | None:

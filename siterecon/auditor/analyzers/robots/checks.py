@@ -101,12 +101,14 @@ def entry_points(permission: Permission, start_url: str, scope: str, now: float)
         return [start_url]
     folder = target_of(scope)
     paths = [folder]
-    for agent in permission.agents:  # sites that close every page still tend to open their furniture
+    for agent in permission.agents:  # a site that closes every page may still open its style sheets and scripts
         paths += [path for path, _ in permission.rules.robots.openings(agent, folder) if not is_furniture(path)]
     for grant in grants_for_site(permission.grants, scope):
         paths += [PathPattern(path).example() for path in grant.paths]
-    urls = dict.fromkeys(resolve(scope, origin_of(scope) + path) for path in paths)
-    return [url for url in urls if url and in_scope(url, scope) and permission.refusal(url, now) is None]
+    origin = origin_of(scope)
+    urls = dict.fromkeys(resolve(scope, origin + path) for path in paths)
+    inside = [url for url in urls if url and in_scope(url, scope)]
+    return [url for url in inside if permission.refusal(url, now) is None]
 
 
 def judge_access(permission: Permission, start_url: str, scope: str, now: float) -> list[Finding]:

@@ -87,7 +87,8 @@ def _field_fault(record: Record) -> str | None:
 
 
 def _parsers_agree(robots: Robots, url: str, agent: str) -> Finding:
-    if sum(len(group.agents) * len(group.rules) for group in robots.groups) > _MAX_PROTEGO_RULES:
+    copies = [len(group.agents) * len(group.rules) for group in robots.groups]
+    if sum(copies) > _MAX_PROTEGO_RULES:
         return PARSERS_AGREE.unknown(msg("robots.txt has too many rules to be compared with Scrapy's parser, protego."))
     from protego import Protego
 

@@ -11,6 +11,7 @@ from siterecon.permission.rules import SiteRules
 
 _SHOWN_LINES = 400
 _SHOWN_AGENTS = 60
+_SHOWN_GROUPS = 10  # of each agent
 _LINE_LENGTH = 500
 
 
@@ -26,32 +27,47 @@ def describe(
         lines.pop()
     decided = sorted({line for line in deciding if line})
     cited = [citation.line for finding in findings for citation in finding.citations if citation.line]
-    group_heads = [line for agent in agents for line in list(robots.groups_for(agent).values())[:10]]
-    around = {number + offset for number in [*decided, *cited, *group_heads] for offset in (-1, 0, 1)}
-    shown = sorted(number for number in around.union(range(1, _SHOWN_LINES + 1)) if 0 < number <= len(lines))
+    group_heads = []
+    for agent in agents:
+        group_heads += list(robots.groups_for(agent).values())[:_SHOWN_GROUPS]
     asked = {agent.lower() for agent in agents}
-    others = [agent for agent in robots.agents if agent.lower() not in asked][:_SHOWN_AGENTS]
+    others = [agent for agent in robots.agents if agent.lower() not in asked]
     return RobotsReport(
         url=rules.url,
         state="read" if rules.is_stated else "missing",
         status=status,
         line_count=len(lines),
-        lines=[Line(number, printable(lines[number - 1])[:_LINE_LENGTH]) for number in shown],
+        lines=_shown_lines(lines, [*decided, *cited, *group_heads]),
         deciding_lines=decided,
         rules={agent: rule_lines(robots, agent) for agent in agents},
-        access=[_access(robots, agent) for agent in [*agents, *others]],
+        access=[_access(robots, agent) for agent in [*agents, *others[:_SHOWN_AGENTS]]],
         sitemaps=robots.sitemaps,
     )
 
 
+def _shown_lines(lines: list[str], telling: list[int]) -> list[Line]:
+    """The start of the file, and the `telling` lines with their neighbours."""
+    numbers = set(range(1, _SHOWN_LINES + 1))
+    for number in telling:
+        numbers.update((number - 1, number, number + 1))
+    shown = []
+    for number in sorted(numbers):
+        if 0 < number <= len(lines):
+            text = printable(lines[number - 1])
+            shown.append(Line(number, text[:_LINE_LENGTH]))
+    return shown
+
+
 def rule_lines(robots: Robots, agent: str) -> list[Line]:
-    """Read again, they decide as the file does: percent-escapes keep the bytes of a file that is not UTF-8."""
-    undecodable = {each.line: each.field for each in robots.all_records if each.value != printable(each.value)}
+    """Lines that decide as the file does when parsed again. Bytes that are not UTF-8 are kept as percent-escapes."""
+    undecodable = {record.line: record for record in robots.all_records if record.value != printable(record.value)}
     lines = []
     for pattern, rule in robots.rules(agent):
-        field = undecodable.get(rule.line or 0)
-        text = f"{field.title()}: {'*'.join(pattern.parts)}{'$' * pattern.anchored}" if field else rule.rule
-        lines.append(Line(rule.line or 0, text or ""))
+        number = rule.line or 0
+        text = rule.rule or ""
+        if number in undecodable:
+            text = f"{undecodable[number].field.title()}: {pattern.text()}"
+        lines.append(Line(number, text))
     return lines
 
 
