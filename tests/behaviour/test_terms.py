@@ -147,3 +147,51 @@ def test_a_clause_stored_with_topics_has_kinds():
     clause = msgspec.json.decode(b'{"quote": "No training.", "topics": ["AI training"]}', type=Clause)
     assert (clause.kinds, clause.topics) == (["ai-training"], ["AI training"])
     assert not clause.bears_on("search")
+
+
+def test_a_legal_notice_that_was_not_read_does_not_pass(site, analyze):
+    for number in range(3):
+        site.serve(f"/{number}", CLEAN)
+    site.serve("/notice", BAN)
+    links = "".join(f'<a href="/{number}">Terms</a>' for number in range(3))
+    finding = analyze(f'{links}<a href="/notice">Legal notice</a>')[1]["terms.no-restriction"]
+    assert (finding.outcome, finding.citations) == ("unknown", [Citation(site.url + "notice")])
+
+
+def test_redirects_to_the_terms_leave_room_for_a_legal_notice(site, analyze):
+    site.routes["/terms"] = Reply("", 302, {"Location": "/en/terms"})
+    site.routes["/en/terms"] = Reply("", 302, {"Location": "/en/terms/"})
+    site.serve("/en/terms/", CLEAN)
+    site.serve("/notice", BAN)
+    section, _ = analyze(f'{HOME}<a href="/notice">Legal notice</a>')
+    assert [clause.quote for clause in section.clauses] == [BAN]
+
+
+ITALIAN = (
+    "È vietato estrarre i dati del sito con sistemi automatici senza il consenso scritto del titolare. L'utente si "
+    "impegna a rispettare le presenti condizioni e a non danneggiare il servizio in alcun modo, né a copiarne i testi."
+)
+RUSSIAN = "Пользователю запрещается использовать автоматические программы для сбора информации на сайте. " * 3
+
+
+@pytest.mark.parametrize(
+    ("body", "media_type", "language"),
+    [
+        (f"<p>{RUSSIAN}", "text/html", "rus"),
+        (f'<html lang="en"><p>{ITALIAN}', "text/html", "ita"),
+        (ITALIAN, "text/plain", "ita"),
+    ],
+)
+def test_terms_in_a_language_that_they_do_not_declare_are_unknown(site, analyze, body, media_type, language):
+    site.serve("/terms", body, content_type=f"{media_type}; charset=utf-8")
+    section, findings = analyze()
+    assert findings["terms.no-restriction"].outcome == "unknown"
+    assert f'"{language}"' in section.reason
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "gbk", "utf-16", "utf-16-le"])
+def test_a_ban_in_the_comments_of_robots_txt_is_read_in_any_encoding(site, analyze, encoding):
+    ban = "未经书面许可，禁止使用爬虫抓取本站内容。"
+    site.serve("/robots.txt", f"# {ban}\n\nUser-agent: *\nAllow: /\n".encode(encoding), content_type="text/plain")
+    section, _ = analyze("<p>Hello.</p>")
+    assert [clause.quote for clause in section.clauses] == [ban]

@@ -20,9 +20,8 @@ def robots_comments_only(probe: Probe) -> Terms:
 
 
 def analyze(probe: Probe) -> Analysis[Terms]:
-    from siterecon.auditor.analyzers.terms.gather import (
-        gather,  # here, so that `find_restrictions` loads no network code
-    )
+    # Imported here, so that `find_restrictions` loads no network code.
+    from siterecon.auditor.analyzers.terms.gather import gather
 
     terms = gather(probe)
     return Analysis(terms, [terms_are_found(terms), *terms_set_no_restriction(terms, probe.purpose)])

@@ -75,7 +75,7 @@ def read_blocks(blocks: Iterable[Block], url: str = "") -> Passages:
     for block in rejoined(blocks):
         if not plays(block.text, "cue"):
             continue
-        openings = list(filter(None, map(opening_of, reversed(block.lead_ins))))
+        openings = list(filter(None, map(opening_of, reversed(block.lead_ins))))  # the nearest first
         for quote, earlier in statements(block.text):
             if quote in sure:
                 continue
@@ -157,16 +157,20 @@ def _lies_within(span: Span, others: list[Span]) -> bool:
 
 
 def _is_near(span: Span, others: list[Span], reach: int) -> bool:
-    start, end = span
-    return any(other_start - reach <= end and start <= other_end + reach for other_start, other_end in others)
+    earliest = span[0] - reach
+    latest = span[1] + reach
+    return any(start <= latest and earliest <= end for start, end in others)
 
 
 def _is_visitors(place: int, wording: Wording) -> bool:
+    """An act is the site's own if the site was named as the one who acts later than any force or any visitor."""
+
     def last_before(part: str) -> int:
         starts = [start for start, _ in wording.spans(part) if start <= place]
         return max(starts, default=-1)
 
-    return last_before("site_acts") <= max(last_before("force"), last_before("visitor_acts"))
+    addressed_to_visitor = max(last_before("force"), last_before("visitor_acts"))
+    return last_before("site_acts") <= addressed_to_visitor
 
 
 def _is_governed(place: int, wording: Wording) -> bool:

@@ -5,12 +5,14 @@ notice to the reader.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from siterecon.auditor.analyzers.terms.clauses import Passages, read_blocks
 from siterecon.auditor.analyzers.terms.sentences import LIST_MARKER
 from siterecon.auditor.analyzers.terms.vocabulary import plays
 from siterecon.formats.blocks import text_blocks
+from siterecon.formats.decoding import decode_plain
+from siterecon.formats.robots.lines import printable, split_lines
 from siterecon.model.terms import Clause
 
 _FRAME = "#|*=_~ \t│║"  # what people draw around a notice
@@ -18,18 +20,30 @@ _DISABLED_RULE = re.compile(r"(user-?agent|(dis)?allow|sitemap|crawl-delay|noind
 
 
 def read_comments(robots_txt: bytes, url: str) -> Passages:
-    text = robots_txt.decode("utf-8-sig", errors="replace")
-    prose = "".join(_prose(text))
+    prose = "".join(_prose(_decoded_lines(robots_txt)))
     found = read_blocks(text_blocks(prose), url)
-    return Passages(list(filter(_is_notice, found.clauses)), list(filter(_is_notice, found.unsure)))
+    clauses = [clause for clause in found.clauses if _is_notice(clause)]
+    unsure = [sentence for sentence in found.unsure if _is_notice(sentence)]
+    return Passages(clauses, unsure)
 
 
-def _prose(text: str) -> Iterator[str]:
+def _decoded_lines(robots_txt: bytes) -> Iterator[str]:
+    """Line by line, since a file in UTF-8 may have some lines that were pasted from an older encoding."""
+    encoding, _ = decode_plain(robots_txt)
+    for line in split_lines(robots_txt):
+        if line == printable(line):
+            yield line
+        else:
+            yield line.encode("utf-8", "surrogateescape").decode(encoding, "replace")
+
+
+def _prose(lines: Iterable[str]) -> Iterator[str]:
     """The comment lines as running text. A comment after a rule is about that rule, and is left out."""
-    for line in text.splitlines():
+    for line in lines:
         words = line.strip(_FRAME)
         is_comment = line.lstrip().startswith("#")
-        if not is_comment or _DISABLED_RULE.match(words) or not any(map(str.isalpha, words)):
+        has_letters = any(map(str.isalpha, words))
+        if not (is_comment and has_letters) or _DISABLED_RULE.match(words):
             yield "\n\n"
         elif LIST_MARKER.match(words):
             yield f"\n{words}"

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from turbohtml import Node, Text
+from turbohtml import Element, Text
 
 from siterecon.auditor.analyzers.terms.vocabulary import fold
 from siterecon.formats.html import Page
@@ -57,23 +57,32 @@ class TermsLink(NamedTuple):
 def terms_links(page: Page) -> list[TermsLink]:
     """The likeliest first, each target once."""
     found: dict[str | None, TermsLink] = {}
-    for anchor in page.tree.select("a"):
-        label = " ".join(anchor.text.split()) or anchor.attr("aria-label") or anchor.attr("title") or ""
-        if "href" not in anchor.attrs or len(label) > _MAX_LABEL_LENGTH:
+    for anchor in page.tree.select("a[href]"):
+        link = _terms_link(anchor, page)
+        if link is None:
             continue
-        url = _target((anchor.attr("href") or "").strip(), page)
-        name = fold(label).strip(_DECORATION)
-        is_main = _names_terms(name, url)
-        if not (is_main or (url and _may_hold_terms(name))):
-            continue
-        # A form that a captcha guards has to link to the vendor's terms, which are not the site's.
-        if url and _is_offsite(url, page) and anchor.parent and "captcha" in _own_text(anchor.parent).lower():
-            continue
-        if url not in found or (is_main and not found[url].is_main):
-            found[url] = TermsLink(url, label, is_main)
-    if len(found) > 1 and any(link.url and link.is_main for link in found.values()):
+        earlier = found.get(link.url)
+        if earlier is None or (link.is_main and not earlier.is_main):
+            found[link.url] = link
+    if any(link.url and link.is_main for link in found.values()):
         found.pop(None, None)  # a sign-up dialog's copy of the footer's link
-    return sorted(found.values(), key=lambda link: (not link.is_main, _is_offsite(link.url or page.url, page)))
+    return sorted(found.values(), key=lambda link: (not link.is_main, _is_offsite(link.url, page)))
+
+
+def _terms_link(anchor: Element, page: Page) -> TermsLink | None:
+    text = " ".join(anchor.text.split())
+    label = text or anchor.attr("aria-label") or anchor.attr("title") or ""
+    if len(label) > _MAX_LABEL_LENGTH:
+        return None
+    url = _target(anchor, page)
+    name = fold(label).strip(_DECORATION)
+    is_main = _names_terms(name, url)
+    if not (is_main or (url and _may_hold_terms(name))):
+        return None
+    # A form that a captcha guards has to link to the vendor's terms, which are not the site's.
+    if _is_offsite(url, page) and "captcha" in _text_beside(anchor).lower():
+        return None
+    return TermsLink(url, label, is_main)
 
 
 def _names_terms(name: str, url: str | None) -> bool:
@@ -83,8 +92,9 @@ def _names_terms(name: str, url: str | None) -> bool:
         return not (is_glossary and name in ("terms", "terminos"))
     if is_glossary:
         return False
-    is_unlabelled = not name
-    return bool(_TERMS_PATH.search(path) or (is_unlabelled and _BARE_PATH.search(path)))
+    if not name and _BARE_PATH.search(path):
+        return True
+    return bool(_TERMS_PATH.search(path))
 
 
 def _may_hold_terms(name: str) -> bool:
@@ -92,8 +102,9 @@ def _may_hold_terms(name: str) -> bool:
     return bool(is_named_agreement or _NOTICES.search(name))
 
 
-def _target(reference: str, page: Page) -> str | None:
+def _target(anchor: Element, page: Page) -> str | None:
     """None for a link that only a script can follow."""
+    reference = (anchor.attr("href") or "").strip()
     url = page.resolve(reference)
     keeps_route = url is not None and "#" in url  # only a rendered page's links do
     if reference in ("", "#", "#!") or (reference.startswith("#/") and not keeps_route):
@@ -101,9 +112,10 @@ def _target(reference: str, page: Page) -> str | None:
     return url
 
 
-def _is_offsite(url: str, page: Page) -> bool:
-    return site_of(url) != site_of(page.url)
+def _is_offsite(url: str | None, page: Page) -> bool:
+    return url is not None and site_of(url) != site_of(page.url)
 
 
-def _own_text(node: Node) -> str:
-    return "".join(child.data for child in node if isinstance(child, Text))
+def _text_beside(anchor: Element) -> str:
+    siblings = anchor.parent or ()
+    return "".join(node.data for node in siblings if isinstance(node, Text))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from siterecon.auditor.analyzers.terms.vocabulary import CJK, plays
+from siterecon.auditor.analyzers.terms.vocabulary import has_cjk, plays
 from siterecon.formats.blocks import Block
 
 MAX_QUOTE_LENGTH = 1500  # text that runs on for longer without a stop or a semicolon is cut at a space
@@ -45,15 +45,18 @@ def _as_one(lines: list[Block]) -> Block:
 def _carries_on(lines: list[Block], block: Block) -> bool:
     first = lines[0]
     last = lines[-1].text
-    if last.endswith(_STOPS) or len(last.encode(errors="replace")) < _MIN_WRAPPED_BYTES:
+    is_short = len(last.encode(errors="replace")) < _MIN_WRAPPED_BYTES
+    if is_short or last.endswith(_STOPS):
         return False
     if block.heading in (last, block.text) or LIST_MARKER.match(block.text):
         return False
     if first.lead_ins and not LIST_MARKER.match(first.text):  # the items of a list often have no stops either
         return False
-    if CJK.match(block.text):
-        return bool(CJK.search(last[-2:]))
-    return block.text[0].islower() or bool(_ENDS_MID_PHRASE.search(last[-6:]))
+    first_letter = block.text[0]
+    if has_cjk(first_letter):
+        return has_cjk(last[-2:])
+    ends_mid_phrase = _ENDS_MID_PHRASE.search(last[-6:]) is not None
+    return first_letter.islower() or ends_mid_phrase
 
 
 def statements(text: str) -> Iterator[tuple[str, list[str]]]:
@@ -100,7 +103,8 @@ def _pieces(sentence: str) -> list[str]:
 def _sentences(text: str) -> Iterator[str]:
     start = 0
     for stop in _SENTENCE_END.finditer(text):
-        before = text[max(0, stop.start() - 6) : stop.start()].lower()
+        position = stop.start()
+        before = text[max(0, position - 6) : position].lower()
         if stop[0].startswith(".") and _ABBREVIATION.search(before):
             continue
         yield text[start : stop.end()].strip()
