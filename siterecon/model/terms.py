@@ -44,7 +44,9 @@ class Clause(Struct, frozen=True, kw_only=True):
     def bears_on(self, purpose: Purpose | str) -> bool:
         """Whether the clause restricts a crawl for `purpose`. One of no known kind restricts every crawl."""
         purpose = Purpose(purpose)
-        return not self.kinds or any(purpose in _PURPOSES[kind] for kind in self.kinds)
+        if not self.kinds:
+            return True
+        return any(purpose in _PURPOSES[kind] for kind in self.kinds)
 
 
 class TermsDocument(Struct, frozen=True, kw_only=True):

@@ -11,7 +11,7 @@ from siterecon.auditor.analyzers.technology.shells import find_shell
 from siterecon.formats.html import Page
 from siterecon.formats.urls import origin_of
 from siterecon.formats.walls import find_wall
-from siterecon.model.exchange import Exchange, Headers
+from siterecon.model.exchange import Exchange, Fetch, Headers
 from siterecon.model.finding import Analysis, Finding, Outcome
 from siterecon.model.technology import PageKind, Technology, TechnologyReport
 
@@ -30,7 +30,9 @@ def classify_page(status: int, headers: Headers, body: bytes) -> PageKind:
     if wall:
         return PageKind(wall=wall)
     page = _saved_page("", headers, body)
-    return PageKind(shell=find_shell(page) if page else None)
+    if page is None:
+        return PageKind()
+    return PageKind(shell=find_shell(page))
 
 
 def _saved_page(url: str, headers: Headers, body: bytes) -> Page | None:
@@ -51,7 +53,9 @@ def _with_rendering(probe: "Probe", findings: list[Finding]) -> list[Finding]:
     """A page that went to the browser earns no points for being readable, and calls for no --render."""
     renderings = probe.renderings
     url = probe.start_url
-    if renderings is None or (url not in renderings.whole and url not in renderings.problems):
+    if renderings is None:
+        return findings
+    if url not in renderings.whole and url not in renderings.problems:
         return findings
     others = [finding for finding in findings if finding.id != checks.READABLE.id]
     return [checks.rendered(url, renderings.problems.get(url)), *others]
@@ -59,17 +63,21 @@ def _with_rendering(probe: "Probe", findings: list[Finding]) -> list[Finding]:
 
 def examine_site(probe: "Probe") -> TechnologyReport:
     """Read the replies that the probe has already. Where the entry is closed, robots.txt's still names the server."""
-    entry, robots = (
-        [hop for hop in fetch.hops if hop.status and origin_of(hop.url) == probe.origin]
-        for fetch in (probe.entry, probe.rules.fetch)
-    )
-    replies = entry or robots
+    entry = _answered_by(probe.origin, probe.entry)
+    replies = entry or _answered_by(probe.origin, probe.rules.fetch)
     if not replies:
         return TechnologyReport(source=probe.start_url)
     *redirects, reply = replies
     page = probe.page(reply) if entry else None
-    fingerprints = Path(probe.options.fingerprints) if probe.options.fingerprints else None
-    return examine_reply(reply, page, fingerprints, [field for hop in redirects for field in hop.headers])
+    fingerprints = None
+    if probe.options.fingerprints:
+        fingerprints = Path(probe.options.fingerprints)
+    earlier_headers = [field for hop in redirects for field in hop.headers]
+    return examine_reply(reply, page, fingerprints, earlier_headers)
+
+
+def _answered_by(origin: str, fetch: Fetch) -> list[Exchange]:
+    return [hop for hop in fetch.hops if hop.status and origin_of(hop.url) == origin]
 
 
 def examine_reply(

@@ -5,8 +5,11 @@ from collections import defaultdict
 
 from siterecon.formats.html import Page, attributes_of
 from siterecon.model.exchange import Headers
+from siterecon.model.messages import msg
 
 Clues = dict[tuple[str, str], list[str]]  # by place and name, as `Fingerprint.patterns` gives them
+
+INLINE_SCRIPT = msg("inline script")  # a place
 
 _LOADING_RELATIONS = frozenset({"stylesheet", "preload", "modulepreload"})
 _SOURCE_ATTRIBUTES = ("data-src", "data-rocket-src", "data-lazy-src", "data-litespeed-src", "data-cmp-src", "src")
@@ -32,39 +35,55 @@ def gather_clues(url: str, headers: Headers, page: Page | None) -> Clues:
         scripts, inline = _scripts(page)
         clues["script", ""] = scripts
         clues["asset", ""] = list(dict.fromkeys(scripts + _other_assets(page)))
-        clues["inline script", ""] = inline
+        clues[INLINE_SCRIPT, ""] = inline
         clues["markup", ""] = [_SCRIPT_OR_COMMENT.sub(_emptied, page.source)]
     return clues
 
 
 def _scripts(page: Page) -> tuple[list[str], list[str]]:
+    """The addresses of the scripts that the page loads, and the code of those that it holds."""
     sources, inline = [], []
     for element in page.tree.select("script"):
         attributes = attributes_of(element)
         # Consent managers and lazy loaders park the address in a data attribute.
         source = next(filter(None, map(attributes.get, _SOURCE_ATTRIBUTES)), None)
+        kind = (attributes.get("type") or "").lower()
         if source:
             sources.append(source.strip())
-        elif not (attributes.get("type") or "").lower().endswith(_DATA_TYPES):
+        elif not kind.endswith(_DATA_TYPES):
             code = element.text.strip()
             if not code.startswith("self.__next_f.push"):  # Next.js repeats the page's prose in these
-                inline.append(_COMMENT_LINE.sub("", code) if "//" in code else code)
-    sources += [source for code in inline if "document.write" in code for source in _WRITTEN_SCRIPT.findall(code)]
+                inline.append(_without_comment_lines(code))
+    for code in inline:
+        if "document.write" in code:
+            sources += _WRITTEN_SCRIPT.findall(code)
     return list(dict.fromkeys(sources)), inline
 
 
+def _without_comment_lines(code: str) -> str:
+    if "//" not in code:  # far quicker than the pattern
+        return code
+    return _COMMENT_LINE.sub("", code)
+
+
 def _other_assets(page: Page) -> list[str]:
-    links = (attributes_of(element) for element in page.tree.select("link"))
-    found = [link.get("href") for link in links if _LOADING_RELATIONS & {*(link.get("rel") or "").lower().split()}]
-    found += [element.attr("src") for element in page.tree.select("iframe")]
-    return [address.strip() for address in found if address]
+    addresses = []
+    for link in map(attributes_of, page.tree.select("link")):
+        relations = (link.get("rel") or "").lower().split()
+        if _LOADING_RELATIONS.intersection(relations):
+            addresses.append(link.get("href"))
+    addresses += [frame.attr("src") for frame in page.tree.select("iframe")]
+    return [address.strip() for address in addresses if address]
 
 
 def _emptied(found: re.Match[str]) -> str:
     """A script's tag stays. So does a comment without tags, where generators sign their work."""
-    if found[1]:
-        return f"<{found[1]}{found[2]}>"
-    return "<!--" if found[3] and "<" in found[3] else found[0]
+    tag, attributes, comment = found.groups()
+    if tag:
+        return f"<{tag}{attributes}>"
+    if comment and "<" in comment:
+        return "<!--"
+    return found[0]
 
 
 def is_markup(markup: bytes, start: int, end: int) -> bool:
@@ -73,4 +92,7 @@ def is_markup(markup: bytes, start: int, end: int) -> bool:
         return True
     opening = max(markup.rfind(b"<", 0, start), 0)
     tag = markup[opening : opening + 6].lower()
-    return tag == b"<style" or (markup.find(b">", opening, start) < 0 and not tag.startswith((b"<a ", b"<meta")))
+    if tag == b"<style":
+        return True
+    is_inside_tag = markup.find(b">", opening, start) < 0
+    return is_inside_tag and not tag.startswith((b"<a ", b"<meta"))

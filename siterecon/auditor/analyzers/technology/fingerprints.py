@@ -2,6 +2,7 @@
 
 import os
 import re
+import string
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
@@ -12,6 +13,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct
 
+from siterecon.auditor.analyzers.technology.clues import INLINE_SCRIPT
 from siterecon.auditor.analyzers.technology.patterns import Pattern, Sieve
 from siterecon.model.errors import InputError
 from siterecon.model.messages import msg
@@ -19,6 +21,7 @@ from siterecon.storage.files import read_text
 
 MAX_PATTERN_BRACKETS = 200
 _DATA = Path(__file__).parent
+_LETTERS = tuple(string.ascii_letters)
 _LIBRARY_FILE = (
     r"(?:^|/){}(?:[.-]v?(\d+(?:\.\d+)+))?"
     r"(?:[.-](?:min|slim|bundle|pack|umd|prod|production|development|global|runtime|custom|all|[0-9a-f]{{7,}}))*"
@@ -68,8 +71,12 @@ class Fingerprint(Struct, rename="camel"):
             for template in (_LIBRARY_FILE, _LIBRARY_FOLDER):
                 yield "script", "", template.format(re.escape(library), library.lower())
         for place, sources in (
-            *(("URL", self.url), ("script", self.script_src), ("script", self.script), ("asset", self.assets)),
-            *((msg("inline script"), self.scripts), ("markup", self.html)),
+            ("URL", self.url),
+            ("script", self.script_src),
+            ("script", self.script),
+            ("asset", self.assets),
+            (INLINE_SCRIPT, self.scripts),
+            ("markup", self.html),
         ):
             if sources:
                 for source in listed(sources):
@@ -101,30 +108,39 @@ class Fingerprints:
         """A second fingerprint of one name adds its patterns to the first."""
         self.by_name.setdefault(name, fingerprint)
         for place, key, source in fingerprint.patterns():
-            boundary = r"\b" if from_word_start and source[:1].isalpha() and source[0].isascii() else ""
-            self.sieves[place, key].patterns.append(Pattern(name, boundary + source))
+            if from_word_start and source.startswith(_LETTERS):
+                source = r"\b" + source
+            self.sieves[place, key].patterns.append(Pattern(name, source))
         if isinstance(fingerprint.dom, dict):
             self.selectors += [(name, selector, test) for selector, test in fingerprint.dom.items()]
         else:
-            for selector, mark, tags in (source.partition("\\;") for source in listed(fingerprint.dom)):
+            for source in listed(fingerprint.dom):
+                selector, mark, tags = source.partition("\\;")
                 self.selectors.append((name, selector, DomTest(exists=mark + tags)))
 
     @cached_property
     def cookie_prefixes(self) -> list[str]:
-        return [key[:-1] for place, key in self.sieves if place == "cookie" and key.endswith("*")]
+        names = [key for place, key in self.sieves if place == "cookie"]
+        return [name.removesuffix("*") for name in names if name.endswith("*")]
 
     def current_name(self, reference: str) -> str:
         return self.catalogue.renamed.get(reference, reference)
 
     def category_names(self, categories: list[int | str] | list[int]) -> list[str]:
-        names = (self.catalogue.categories.get(str(category), str(category)) for category in categories)
-        return list(dict.fromkeys("Miscellaneous" if name.isdecimal() else name for name in names))
+        names = []
+        for category in map(str, categories):
+            name = self.catalogue.categories.get(category, category)
+            if name.isdecimal():  # a number that the catalogue does not know
+                name = "Miscellaneous"
+            names.append(name)
+        return list(dict.fromkeys(names))
 
 
 def own_fingerprints() -> dict[str, Fingerprint]:
-    files = sorted((_DATA / "rules").glob("*.json"))
-    decode = msgspec.json.Decoder(dict[str, Fingerprint]).decode
-    return {name: fingerprint for file in files for name, fingerprint in decode(file.read_bytes()).items()}
+    fingerprints: dict[str, Fingerprint] = {}
+    for file in sorted((_DATA / "rules").glob("*.json")):
+        fingerprints |= msgspec.json.decode(file.read_bytes(), type=dict[str, Fingerprint])
+    return fingerprints
 
 
 class _BuiltwithFile(Struct):
@@ -150,7 +166,9 @@ def load_fingerprints(folder: Path | None = None) -> Fingerprints:
         if name not in known.by_name and name not in known.catalogue.distrusted:
             fingerprint.url = []  # a path such as /zabbix/ is more often about the product than served by it
             known.add(name, fingerprint, from_word_start=True)  # else its `rx.js` is found in `adverx.js`
-    for name, fingerprint in _read_folder(folder) if folder else ():
+    if folder is None:
+        return known
+    for name, fingerprint in _read_folder(folder):
         known.add(known.current_name(name), fingerprint)
         known.unusable += [name for _, _, source in fingerprint.patterns() if not Pattern(name, source).regex]
     return known
@@ -163,9 +181,10 @@ def _read_folder(folder: Path) -> list[tuple[str, Fingerprint]]:
                 "{folder}: no such folder. Give --fingerprints a folder of Wappalyzer-format JSON files.", folder=folder
             )
         )
-    files = (
-        sorted(file for file in folder.rglob("*") if file.suffix.lower() == ".json") if folder.is_dir() else [folder]
-    )
+    files = [folder]
+    if folder.is_dir():
+        files = [file for file in folder.rglob("*") if file.suffix.lower() == ".json"]
+        files.sort()
     found = [entry for file in files if file.stem not in ("categories", "groups") for entry in _read_file(file)]
     if not found:
         raise InputError(
@@ -181,8 +200,7 @@ def _read_file(file: Path) -> Iterator[tuple[str, Fingerprint]]:
         raise InputError(
             msg("{file}: {error}. Give a JSON object that maps names to fingerprints.", file=file, error=error)
         ) from error
-    entries = next((document[key] for key in ("technologies", "apps") if isinstance(document.get(key), dict)), document)
-    for name, entry in entries.items():
+    for name, entry in _entries_in(document).items():
         if name == "$schema":
             continue
         try:
@@ -201,3 +219,12 @@ def _read_file(file: Path) -> Iterator[tuple[str, Fingerprint]]:
                 )
             )
         yield name, fingerprint
+
+
+def _entries_in(document: dict[str, Any]) -> dict[str, Any]:
+    """Wappalyzer's older files keep their fingerprints under a key."""
+    for key in ("technologies", "apps"):
+        entries = document.get(key)
+        if isinstance(entries, dict):
+            return entries
+    return document

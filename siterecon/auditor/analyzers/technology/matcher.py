@@ -1,6 +1,7 @@
 """Match fingerprints against one reply."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -31,44 +32,60 @@ class Sighting(NamedTuple):
     evidence: str
     version: str | None = None
     confidence: int = 100
+    generator: bytes | None = None  # the content of the generator element, if it was seen there
+
+
+Sightings = dict[str, list[Sighting]]  # by technology
 
 
 def match_technologies(known: Fingerprints, url: str, headers: Headers, page: Page | None) -> list[Technology]:
     """Sorted by name."""
-    seen: dict[str, list[Sighting]] = {}
-    for sighting in [*_pattern_sightings(known, gather_clues(url, headers, page)), *_dom_sightings(known, page)]:
+    sightings = list(_pattern_sightings(known, gather_clues(url, headers, page)))
+    if page:
+        sightings += _dom_sightings(known, page)
+    found = _established(known, sightings)
+    excluded: set[str] = set()
+    for name in found:
+        excluded.update(map(known.current_name, listed(known.by_name[name].excludes)))
+    technologies = [_describe(known, name, found[name]) for name in found if name not in excluded]
+    if page:
+        technologies += _unknown_generators(page, found)
+    return sorted(technologies, key=lambda technology: technology.name.casefold())
+
+
+def _established(known: Fingerprints, sightings: list[Sighting]) -> Sightings:
+    """The technologies that were seen surely enough and have what they require, and those that they imply."""
+    seen: Sightings = {}
+    confidence: Counter[str] = Counter()
+    for sighting in sightings:
         seen.setdefault(sighting.technology, []).append(sighting)
-    sure = [name for name, sightings in seen.items() if sum(each.confidence for each in sightings) >= _SURE]
-    found: dict[str, list[Sighting]] = {}
+        confidence[sighting.technology] += sighting.confidence
+    sure = [name for name in seen if confidence[name] >= _SURE]
+    found: Sightings = {}
     while True:
         ready = [name for name in sure if name not in found and _requirements_met(known, name, found)]
         if not ready:
-            break
+            return found
         found |= {name: seen[name] for name in ready}
         _add_implied(known, found)
-    excluded = {known.current_name(other) for name in found for other in listed(known.by_name[name].excludes)}
-    technologies = [_describe(known, name, found[name]) for name in found if name not in excluded]
-    return sorted([*technologies, *_unknown_generators(page, found)], key=lambda technology: technology.name.casefold())
 
 
-def _unknown_generators(page: Page | None, found: dict[str, list[Sighting]]) -> list[Technology]:
+def _unknown_generators(page: Page, found: Sightings) -> list[Technology]:
     """A page that names its generator needs no fingerprint."""
-    explained = {sighting.evidence for sightings in found.values() for sighting in sightings}
+    explained = {sighting.generator for sightings in found.values() for sighting in sightings}
+    found_names = {name.casefold() for name in found}
     unknown = {}
-    for content in page.meta_values("generator")[:_MAX_TRIES] if page else ():
-        evidence, named = (
-            msg("meta generator: {content}", content=_quote(content.encode(errors="replace"))),
-            _GENERATOR.match(content.strip()),
-        )
-        if (
-            named
-            and evidence not in explained
-            and not any(name.casefold() in content.casefold().split() for name in found)
-        ):
-            unknown[named[1]] = Technology(
-                name=named[1], version=named[2], categories=["Generators"], evidence=[evidence]
-            )
-    return [technology for name, technology in unknown.items() if name not in found]
+    for content in map(str.strip, page.meta_values("generator")[:_MAX_TRIES]):
+        text = content.encode(errors="replace")
+        named = _GENERATOR.match(content)
+        if not named or text in explained:
+            continue
+        name, version = named.groups()
+        if name in found or found_names.intersection(content.casefold().split()):
+            continue
+        evidence = msg("meta generator: {content}", content=_quote(text))
+        unknown[name] = Technology(name=name, version=version, categories=["Generators"], evidence=[evidence])
+    return list(unknown.values())
 
 
 def _pattern_sightings(known: Fingerprints, clues: Clues) -> Iterator[Sighting]:
@@ -101,22 +118,33 @@ def _sight(pattern: Pattern, place: str, name: str, text: bytes) -> Sighting | N
     for match in islice(pattern.matches(text), _MAX_TRIES):
         if place == "markup" and not is_markup(text, *match.span()):
             continue
-        evidence = f"{place} {name}".strip()
-        if place != "cookie" and name != "set-cookie":  # a cookie's value may be a credential
-            evidence += ": " + _quote(text if place in _QUOTED_WHOLE else match[0])
-        return Sighting(pattern.technology, evidence, pattern.version(match), pattern.confidence)
+        quoted = text if place in _QUOTED_WHOLE else match[0]
+        sighting = Sighting(
+            pattern.technology, _evidence(place, name, quoted), pattern.version(match), pattern.confidence
+        )
+        if (place, name) == ("meta", "generator"):
+            return sighting._replace(generator=text)
+        return sighting
     return None
+
+
+def _evidence(place: str, name: str, text: bytes) -> str:
+    where = f"{place} {name}".strip()
+    if place == "cookie" or name == "set-cookie":  # a cookie's value may be a credential
+        return where
+    return f"{where}: {_quote(text)}"
 
 
 def _quote(text: bytes) -> str:
     """A long quotation loses its middle: a URL's host and file name say the most."""
     quote = " ".join(text.decode(errors="replace").split())
-    return quote if len(quote) <= MAX_QUOTE else f"{quote[: MAX_QUOTE // 2 - 1]}…{quote[-MAX_QUOTE // 2 :]}"
+    if len(quote) <= MAX_QUOTE:
+        return quote
+    half = MAX_QUOTE // 2
+    return f"{quote[: half - 1]}…{quote[-half:]}"
 
 
-def _dom_sightings(known: Fingerprints, page: Page | None) -> Iterator[Sighting]:
-    if page is None:
-        return
+def _dom_sightings(known: Fingerprints, page: Page) -> Iterator[Sighting]:
     for technology, selector, test in known.selectors:
         for source, value in _dom_values(page, selector, test):
             sighting = _sight(Pattern(technology, source), "element", "", value.encode(errors="replace"))
@@ -126,6 +154,7 @@ def _dom_sightings(known: Fingerprints, page: Page | None) -> Iterator[Sighting]
 
 
 def _dom_values(page: Page, selector: str, test: DomTest) -> Iterator[tuple[str, str]]:
+    """Each pattern of `test`, with a value of the selected elements to try it on."""
     try:
         elements = page.tree.select(selector)
     except SelectorSyntaxError:  # Wappalyzer, too, passes over a selector that it cannot parse
@@ -136,21 +165,30 @@ def _dom_values(page: Page, selector: str, test: DomTest) -> Iterator[tuple[str,
         if test.text is not None:
             yield test.text, element.text
         attributes = attributes_of(element)
-        yield from ((source, attributes[key] or "") for key, source in test.attributes.items() if key in attributes)
+        for name, source in test.attributes.items():
+            if name in attributes:
+                yield source, attributes[name] or ""
 
 
-def _requirements_met(known: Fingerprints, name: str, found: dict[str, list[Sighting]]) -> bool:
+def _requirements_met(known: Fingerprints, name: str, found: Sightings) -> bool:
+    """Any one of the technologies or categories that a fingerprint requires will do."""
     fingerprint = known.by_name[name]
-    technologies, categories = listed(fingerprint.requires), known.category_names(listed(fingerprint.requires_category))
-    return not (technologies or categories) or any(
-        other in technologies or {*categories} & {*known.category_names(known.by_name[other].cats)} for other in found
-    )
+    technologies = listed(fingerprint.requires)
+    categories = set(known.category_names(listed(fingerprint.requires_category)))
+    if not technologies and not categories:
+        return True
+    for other in found:
+        its_categories = known.category_names(known.by_name[other].cats)
+        if other in technologies or categories.intersection(its_categories):
+            return True
+    return False
 
 
-def _add_implied(known: Fingerprints, found: dict[str, list[Sighting]]) -> None:
+def _add_implied(known: Fingerprints, found: Sightings) -> None:
     names = list(found)
-    for name in names:
-        for implication in (Pattern(name, source) for source in listed(known.by_name[name].implies)):
+    for name in names:  # which grows, since what is implied may imply more
+        for source in listed(known.by_name[name].implies):
+            implication = Pattern(name, source)
             implied = known.current_name(implication.expression)
             if implied not in found and implied in known.by_name and implication.confidence >= _SURE:
                 found[implied] = [Sighting(implied, msg("implied by {name}", name=name))]
@@ -160,7 +198,7 @@ def _add_implied(known: Fingerprints, found: dict[str, list[Sighting]]) -> None:
 def _describe(known: Fingerprints, name: str, sightings: list[Sighting]) -> Technology:
     fingerprint = known.by_name[name]
     categories = known.category_names(fingerprint.cats)
-    ranked = sorted(sightings, key=lambda sighting: -sighting.version.count(".") if sighting.version else 1)
+    ranked = sorted(sightings, key=_parts_of_version, reverse=True)
     general_notes = (known.catalogue.notes.get(category) for category in categories)
     return Technology(
         name=name,
@@ -169,3 +207,9 @@ def _describe(known: Fingerprints, name: str, sightings: list[Sighting]) -> Tech
         evidence=list({sighting.evidence: None for sighting in ranked})[:MAX_EVIDENCE],
         crawl_note=fingerprint.note or next(filter(None, general_notes), ""),
     )
+
+
+def _parts_of_version(sighting: Sighting) -> int:
+    if not sighting.version:
+        return 0
+    return len(sighting.version.split("."))

@@ -27,21 +27,31 @@ _LITERAL_BYTES = 16  # longer literals sift no better and are slower to compile
 
 def required_literals(expression: str) -> list[str]:
     """Lower-case strings of which every match holds at least one. `[""]` where none is known."""
-    return [""] if "\\Q" in expression else _either(_TOKEN.finditer(expression))
+    if "\\Q" in expression:  # it quotes what follows, which the tokens would misread
+        return [""]
+    return _either(_TOKEN.finditer(expression))
 
 
 def _either(tokens: Iterator[re.Match[str]]) -> list[str]:
-    """Read alternatives up to the closing bracket, and take the most telling part of each."""
+    """The literals of a group, which `tokens` is read to the end of.
+
+    An alternative is a row of parts, and each part is a list of literals of which a match holds at least one. Any part
+    would do for the alternative, so the one whose shortest literal is longest is taken.
+    """
     literals: list[str] = []
-    parts, last_kind = [[""]], None
+    parts = [[""]]
+    last_kind = None
     for token in tokens:
         kind, text = token.lastgroup, token[0]
         if kind == "text":
             parts.append([_unescaped(text.lower())])
         elif kind == "open":
             parts.append(_either(tokens))
-        elif kind == "optional" and last_kind:  # it takes a whole group, or the last character of a text
-            parts[-1] = [parts[-1][0][:-1] if last_kind == "text" else ""]
+        elif kind == "optional" and last_kind == "text":  # only its last character is optional
+            [literal] = parts.pop()
+            parts.append([literal[:-1]])
+        elif kind == "optional" and last_kind:  # a whole group is
+            parts[-1] = [""]
         elif text == ")":
             break
         elif text == "|":
@@ -52,11 +62,16 @@ def _either(tokens: Iterator[re.Match[str]]) -> list[str]:
 
 
 def _unescaped(text: str) -> str:
-    return "\\".join(map(_unescaped, text.split("\\\\"))) if "\\\\" in text else text.replace("\\", "")
+    if "\\\\" not in text:
+        return text.replace("\\", "")
+    between_backslashes = text.split("\\\\")
+    return "\\".join(map(_unescaped, between_backslashes))
 
 
 def _shortest(literals: list[str]) -> int:
-    return len(literals[0]) if len(literals) == 1 else min(map(len, literals))
+    if len(literals) == 1:  # nearly always, and this is the hot spot of loading
+        return len(literals[0])
+    return min(map(len, literals))
 
 
 @cache
@@ -75,7 +90,11 @@ class Pattern:
         self.expression, _, self._tags = source.partition("\\;")
 
     def _tag(self, name: str) -> str:
-        return next((tag.partition(":")[2] for tag in self._tags.split("\\;") if tag.startswith(name + ":")), "")
+        for tag in self._tags.split("\\;"):
+            key, _, value = tag.partition(":")
+            if key == name:
+                return value
+        return ""
 
     @property
     def has_version(self) -> bool:
@@ -84,7 +103,9 @@ class Pattern:
     @property
     def confidence(self) -> int:
         stated = self._tag("confidence")
-        return int(stated) if stated.isdecimal() and len(stated) < 4 else 100
+        if stated.isdecimal() and len(stated) < 4:
+            return int(stated)
+        return 100
 
     @cached_property
     def literals(self) -> list[bytes]:
@@ -102,15 +123,21 @@ class Pattern:
             return None
 
     def matches(self, text: bytes) -> Iterator[Any]:
-        return self.regex.finditer(text) if self.regex else iter(())
+        if self.regex:
+            yield from self.regex.finditer(text)
 
     def version(self, match: Any) -> str | None:
-        groups = {str(n): group.decode(errors="replace") for n, group in enumerate(match.groups(b""), 1)}
+        r"""From a template such as `\1.\2`, or `\1?Enterprise:Community`, which chooses by whether a group matched."""
+        groups = {}
+        for number, group in enumerate(match.groups(b""), 1):
+            groups[str(number)] = group.decode(errors="replace")
         template = self._tag("version")
         choice = _VERSION_CHOICE.fullmatch(template)
         if choice:
-            template = choice[2] if groups.get(choice[1]) else choice[3]
-        version = _GROUP.sub(lambda reference: groups.get(reference[1], ""), template).strip(" .-")
+            tested, if_matched, otherwise = choice.groups()
+            template = if_matched if groups.get(tested) else otherwise
+        filled = _GROUP.sub(lambda reference: groups.get(reference[1], ""), template)
+        version = filled.strip(" .-")
         return version if _VERSION.fullmatch(version) else None
 
 
@@ -122,6 +149,7 @@ class Sieve:
 
     @cached_property
     def _index(self) -> tuple[Any, list[list[int]]]:
+        """A scanner for all the literals and, for each of those, the numbers of the patterns that need it."""
         users: dict[bytes, list[int]] = {}
         for number, pattern in enumerate(self.patterns):
             for literal in pattern.literals:

@@ -43,9 +43,13 @@ class Program(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 @cache
+def _programs_text() -> str:
+    return Path(__file__).with_name("programs.toml").read_text("utf-8")
+
+
+@cache
 def load_programs() -> dict[str, Program]:
-    data = Path(__file__).with_name("programs.toml").read_bytes()
-    programs = msgspec.toml.decode(data, type=dict[str, Program])
+    programs = msgspec.toml.decode(_programs_text(), type=dict[str, Program])
     return {name: programs[program.same_as or name] for name, program in programs.items()}
 
 
@@ -54,6 +58,8 @@ def known_non_pages(names: Iterable[str], home: Page, scope: str) -> tuple[list[
     exclusions: list[Exclusion] = []
     ignored: list[IgnoredParameter] = []
     for name in names:
+        if name not in _programs_text():  # most sites run none of them, and are spared the parsing
+            continue
         program = load_programs().get(name)
         if program is None:
             continue
@@ -73,7 +79,8 @@ def _root_of(program: Program, home: Page) -> str | None:
     """The program's folder, from the URLs of its own files on this site."""
     marker = re.compile(rf"(?<=/)(?:{program.root})")
     for element in home.tree.select(program.root_in):
-        url = home.resolve(element.attr("href") or element.attr("src") or element.attr("action") or "")
+        reference = element.attr("href") or element.attr("src") or element.attr("action")
+        url = home.resolve(reference or "")
         if url is None or not same_site(url, home.url):
             continue
         found = marker.search(path_of(url))

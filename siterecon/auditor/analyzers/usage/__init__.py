@@ -29,8 +29,11 @@ _CRAWLER_ROLES: dict[str, Iterable[str]] = {
 
 def analyze(probe: Probe) -> Analysis[Usage]:
     permission = probe.read_signals()
-    reply = probe.reply_of(probe.entry.found) if probe.entry.found else None
-    url = reply.exchange.url if reply else probe.start_url
+    reply = None
+    url = probe.start_url
+    if probe.entry.found:
+        reply = probe.reply_of(probe.entry.found)
+        url = reply.exchange.url
     statements = {purpose: permission.statement(url, reply, purpose) for purpose in Purpose}
     readings = list(permission.readings)
     unread = list(permission.unread)
@@ -78,12 +81,11 @@ def _pointers(probe: Probe, readings: list[Reading]) -> list[Pointer]:
 
 def _beyond_start(paths: list[PathReservation], statements: dict[Purpose, Statement]) -> list[PathReservation]:
     """Leaves out a whole-site reservation that the table of purposes already shows."""
-    return [
-        reserved
-        for reserved in paths
-        if reserved.path != "/"
-        or not all(reserved.citation in statements[purpose].citations for purpose in reserved.purposes)
-    ]
+
+    def is_shown(reserved: PathReservation) -> bool:
+        return all(reserved.citation in statements[purpose].citations for purpose in reserved.purposes)
+
+    return [reserved for reserved in paths if reserved.path != "/" or not is_shown(reserved)]
 
 
 def _page_pointers(exchange: Exchange, page: Page | None) -> list[Pointer]:

@@ -200,7 +200,8 @@ def signals_agree(statements: list[Statement]) -> Iterator[Finding]:
 def signals_address_us(robots: Robots, url: str, agent: str) -> Iterator[Finding]:
     missed = []
     for field in ("content-signal", "content-usage"):
-        if not robots.records(agent, field) and not robots.global_records(field):
+        ours = robots.records(agent, field) + robots.global_records(field)
+        if not ours:
             missed += [record for record in robots.all_records if record.field == field]
     if missed:
         summary = msg("robots.txt has usage signals in groups that do not apply to {agent}.", agent=agent)
@@ -208,12 +209,13 @@ def signals_address_us(robots: Robots, url: str, agent: str) -> Iterator[Finding
 
 
 def known_crawlers_are_welcome(shut_out: list[ShutOutCrawler], url: str) -> Iterator[Finding]:
-    if shut_out:
-        roles = dict.fromkeys(crawler.role for crawler in shut_out)
-        groups = [f"{role}: {_listed(each.name for each in shut_out if each.role == role)}" for role in roles]
-        yield CRAWLERS_WELCOME.failed(
-            msg("robots.txt shuts out crawlers for {groups}.", groups="; ".join(groups)), Citation(url)
-        )
+    by_role: dict[str, list[str]] = {}
+    for crawler in shut_out:
+        by_role.setdefault(crawler.role, []).append(crawler.name)
+    if by_role:
+        groups = "; ".join(f"{role}: {_listed(names)}" for role, names in by_role.items())
+        summary = msg("robots.txt shuts out crawlers for {groups}.", groups=groups)
+        yield CRAWLERS_WELCOME.failed(summary, Citation(url))
 
 
 def _families(statement: Statement) -> str:

@@ -33,7 +33,9 @@ class Coverage(Struct, frozen=True):
 def cover(probe: Probe, permission: Permission, start: Statement, url: str) -> Coverage:
     granted = permission.is_use_granted(url, probe.now)
     paths = reserved_paths(probe, permission, (start.purpose,), less_grants=True)
-    open_paths = _open_paths(probe, permission, url) if start.reserved and not granted else []
+    open_paths = []
+    if start.reserved and not granted:
+        open_paths = _open_paths(probe, permission, url)
     return Coverage(start, granted, paths, open_paths)
 
 
@@ -57,7 +59,8 @@ def _open_paths(probe: Probe, permission: Permission, start_url: str) -> list[st
     found = []
     for grant in grants_for_site(permission.grants, start_url):
         for path in grant.paths:
-            if any(permission.is_use_granted(url, probe.now) for url in _urls_in_scope(probe, PathPattern(path))):
+            urls = _urls_in_scope(probe, PathPattern(path))
+            if any(permission.is_use_granted(url, probe.now) for url in urls):
                 found.append(path)
     if permission.statement(start_url).reserved:
         examples = _examples(probe, permission, probe.purpose, (Stance.ALLOWED, Stance.NO_STATEMENT))
@@ -91,10 +94,12 @@ def _examples(
 
 
 def _urls_in_scope(probe: Probe, pattern: PathPattern) -> list[str]:
-    """An example that robots.txt allows and, as a narrower rule may hold for just that one, a longer one."""
+    """Two URLs that match, less those that robots.txt closes. A narrower rule may hold for just the shorter one."""
     target = pattern.example()
     folder = target_of(probe.scope)
     if not target.startswith(folder):
-        target = folder + "x".join(pattern.parts[1:]).removeprefix("/")
-    urls = (canonical(probe.origin + each) for each in (target, target + "x") if pattern.matches(each))
+        after_wildcard = "x".join(pattern.parts[1:])
+        target = folder + after_wildcard.removeprefix("/")
+    targets = filter(pattern.matches, (target, target + "x"))
+    urls = [canonical(probe.origin + matching) for matching in targets]
     return [url for url in urls if url and probe.allowed(url)]
