@@ -31,7 +31,7 @@ def parse_ai_txt(data: bytes, url: str, agent: str) -> list[Reading]:
     file = parse_robots(data)
     readings = [_path_rules(file, url, agent)]
     if any(record.field in _DRAFT_FIELDS for record in file.all_records):
-        blocks = _blocks(file.all_records, split_lines(data))
+        blocks = _blocks(file.all_records, split_lines(file.data))
         readings += [_policy(field, blocks, url, product_token(agent)) for field in _POLICIES]
     return readings
 

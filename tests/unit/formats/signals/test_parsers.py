@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import pytest
@@ -252,3 +253,10 @@ def test_text_without_a_word_of_consent_never_allows(text):
         *parse_ai_txt(text.encode(), URL, "acmebot"),
     ]
     assert not any("y" in row(reading) for reading in readings)
+
+
+def test_a_gzipped_ai_txt_reads_like_a_plain_one():
+    text = b"\n" * 500 + b"Agent: otherbot\n  Training: allow\nTraining: deny\nIndexing: allow\n"
+    readings = parse_ai_txt(gzip.compress(text), URL, "acmebot")
+    assert row(*readings) == row(*parse_ai_txt(text, URL, "acmebot"))
+    assert "y" in row(*readings)
