@@ -24,7 +24,7 @@ BREAKING_TAGS = frozenset(
     | {"dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend", "main", "menu"}
     | {"nav", "ol", "option", "p", "pre", "section", "table", "td", "textarea", "th", "tr", "ul"}
 )
-SKIPPED_TAGS = UNREAD_TAGS | ({"iframe", "noembed", "noframes", "rp", "rt"})
+SKIPPED_TAGS = UNREAD_TAGS | {"iframe", "noembed", "noframes", "rp", "rt"}
 _STOPS = tuple(".:;,!?。：；，！？")
 _MARKER = re.compile(
     r"(?P<bullet>[-*•·●○■◆▪–・]|[①-⒛])"
@@ -90,7 +90,9 @@ def _breaks_code_line(tag: str, step: int, runs: list[str]) -> bool:
     """Some highlighters end each line with a `br`, and others put it in a `div`."""
     if tag == "br":
         return step > 0
-    return bool(runs) and not runs[-1].endswith("\n")
+    if not runs:
+        return False
+    return not runs[-1].endswith("\n")
 
 
 def page_blocks(page: Page) -> list[Block]:
@@ -116,7 +118,8 @@ def _unwrapped(text: str) -> Iterator[str]:
 def _continues(previous: str, line: str) -> bool:
     if not line or _MARKER.match(line):
         return False
-    return len(previous) >= _MIN_WRAPPED_LENGTH and not previous.endswith((":", ";", "：", "；"))
+    ends_item = previous.endswith((":", ";", "：", "；"))
+    return len(previous) >= _MIN_WRAPPED_LENGTH and not ends_item
 
 
 def walk(root: Element) -> Iterator[tuple[str, int, str]]:
@@ -148,8 +151,7 @@ def _page_lines(page: Page) -> Iterator[_Line]:
             bold += step
         elif tag in BREAKING_TAGS or tag == "body":
             whole = "".join(runs)
-            texts = _unwrapped(whole) if preformatted else [" ".join(whole.split())]
-            for text in filter(None, texts):
+            for text in _texts_in(whole, is_preformatted=preformatted > 0):
                 # Pages pasted from a word processor mark their headings only with bold type.
                 is_title = all_bold and not items and _reads_like_a_title(text)
                 yield _Line(text, min(items, MAX_LIST_DEPTH), headings > 0 or is_title)
@@ -163,8 +165,17 @@ def _page_lines(page: Page) -> Iterator[_Line]:
                 preformatted += step
 
 
+def _texts_in(whole: str, is_preformatted: bool) -> Iterator[str]:
+    if is_preformatted:
+        yield from _unwrapped(whole)
+    elif whole.strip():
+        yield " ".join(whole.split())
+
+
 def _reads_like_a_title(text: str) -> bool:
-    return len(text) <= _MAX_TITLE_LENGTH and not text.endswith(_STOPS)
+    if text.endswith(_STOPS):
+        return False
+    return len(text) <= _MAX_TITLE_LENGTH
 
 
 def _outline(lines: Iterable[_Line]) -> Iterator[Block]:

@@ -29,7 +29,8 @@ def delimited_rows(lines: Iterable[str], separator: str, path: Path | str) -> It
     try:
         for cells in reader:
             source = "".join(taken)
-            if len(taken) > 1 and source.count('"') % 2:
+            spans_lines = len(taken) > 1
+            if spans_lines and source.count('"') % 2:
                 raise csv.Error
             yield DelimitedRow(line, cells, source)
             line += len(taken)

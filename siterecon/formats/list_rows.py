@@ -31,7 +31,8 @@ class Row(NamedTuple):
 
 def is_address(cell: str, paths: bool) -> bool:
     """One domain or URL. With `paths`, also one such as `/news/`."""
-    if not (_ADDRESS.fullmatch(cell) or (paths and cell.startswith("/"))):
+    is_path = paths and cell.startswith("/")
+    if not (is_path or _ADDRESS.fullmatch(cell)):
         return False
     return not _END_OF_ADDRESS.search(cell)
 
@@ -70,7 +71,9 @@ def _lines(text: str) -> Iterator[str]:
 
 
 def _uncommented(line: str) -> str:
-    return line.partition(" #")[0].partition("\t#")[0].strip(" \n")
+    for comment_mark in (" #", "\t#"):
+        line = line.partition(comment_mark)[0]
+    return line.strip(" \n")
 
 
 def _separator_of_table(lines: list[str], is_csv: bool, paths: bool) -> str | None:
@@ -79,31 +82,35 @@ def _separator_of_table(lines: list[str], is_csv: bool, paths: bool) -> str | No
     separator = max(counts, key=counts.__getitem__)
     with_separator = {line for line in lines if separator in line}
     lone_addresses = {line for line in lines if is_address(line, paths)}
-    if counts[separator] == 0 or len(lone_addresses - with_separator) > counts[separator]:
+    parted = counts[separator]
+    if parted == 0 or len(lone_addresses - with_separator) > parted:
         return None
     if with_separator <= lone_addresses:
         # `/map?at=1,2` is one address and `/news/1,Tea` is two cells. Only the file's name can tell them apart.
         is_table = is_csv and with_separator == set(lines)
     else:
-        has_heading = lines[0] in with_separator and not _lines_parted(lines[:1], separator, paths)
+        first = lines[0]
+        has_heading = separator in first and not _parts_an_address(separator, first, paths)
         is_table = has_heading or is_csv or not lone_addresses or separator == "\t"
     return separator if is_table else None
 
 
 def _lines_parted(lines: list[str], separator: str, paths: bool) -> int:
-    """How many lines the separator splits so that one of the cells is an address."""
-    count = 0
-    for line in lines:
-        cells = line.split(separator)
-        if len(cells) > 1 and any(is_address(cell.strip(_PADDING), paths) for cell in cells):
-            count += 1
-    return count
+    return sum(_parts_an_address(separator, line, paths) for line in lines)
+
+
+def _parts_an_address(separator: str, line: str, paths: bool) -> bool:
+    """Whether the separator splits the line so that one of the cells is an address."""
+    if separator not in line:
+        return False
+    cells = [cell.strip(_PADDING) for cell in line.split(separator)]
+    return any(is_address(cell, paths) for cell in cells)
 
 
 def _cells_of_line(line: str, paths: bool) -> list[str]:
     if not is_address(line.strip(_PADDING), paths):
         for separator in (", ", "; ", *_SEPARATORS):
-            if _lines_parted([line], separator, paths):
+            if _parts_an_address(separator, line, paths):
                 return line.split() if separator == " " else line.split(separator)
     return [line]
 

@@ -129,7 +129,9 @@ def _parse_field(text: str, kind: str) -> Any:
 def _amount(parameters: dict[str, object], *names: str) -> float | None:
     for name in names:
         value = parameters.get(name)
-        if isinstance(value, int | Decimal) and not isinstance(value, bool) and value >= 0:
+        if isinstance(value, bool):  # a parameter without a value
+            continue
+        if isinstance(value, int | Decimal) and value >= 0:
             return float(value)
     return None
 
@@ -140,7 +142,7 @@ def _separate(fields: dict[str, str], prefix: str, exchange: Exchange) -> Quota 
     remaining = _number(fields.get(prefix + "remaining"))
     if limit is None and remaining is None:
         return None
-    reset = fields.get(prefix + "reset-after") or fields.get(prefix + "reset", "")
+    reset = fields.get(f"{prefix}reset-after") or fields.get(f"{prefix}reset", "")
     window = None
     for _, parameters in _policies(fields.get(prefix + "limit", "")):  # such as `10, 10;w=1, 50;w=60`
         if window is None or parameters.get("q") == limit:

@@ -21,7 +21,9 @@ def duration_text(seconds: float) -> str:
     for wording, length in _TIME_UNITS:
         if seconds >= 2 * length:
             return wording.format(number=_rounded(seconds / length).removesuffix(".0"))
-    return msg("{seconds:.3g} s", seconds=seconds if seconds >= 0.001 else 0)
+    if seconds < 0.001:  # it would be shown with an exponent
+        seconds = 0
+    return msg("{seconds:.3g} s", seconds=seconds)
 
 
 def bytes_text(count: float) -> str:
@@ -41,7 +43,9 @@ def listed_text(names: Iterable[str], most: int) -> str:
     """Each name once, and no more than `most` of them."""
     distinct = list(dict.fromkeys(names))
     shown = ", ".join(distinct[:most])
-    return msg("{shown} and more", shown=shown) if len(distinct) > most else shown
+    if len(distinct) > most:
+        return msg("{shown} and more", shown=shown)
+    return shown
 
 
 def utc_moment(moment: float) -> datetime:

@@ -40,14 +40,13 @@ def parse_rdap(data: bytes) -> Registration:
         return Registration(result="no-answer", detail=msg("the reply is not an RDAP record of a domain"))
 
     domain = _name_of(reply).lower().removesuffix(".")
-    registrar = _card(reply, "registrar")
     abuse = _card(reply, "abuse")
     organization, redacted = _holder(reply)
     servers = _objects(reply, "nameservers") or _objects(reply, "nameServers")
     return Registration(
         domain=domain or None,
         result="registered",
-        registrar=stated(registrar.get("fn", "")) or stated(registrar.get("org", "")),
+        registrar=_name_on(_card(reply, "registrar")),
         organization=organization,
         redacted=redacted,
         created=_event(reply, "registration"),
@@ -89,6 +88,11 @@ def _is_domain_record(reply: Object) -> bool:
 
 def _name_of(domain_or_host: Object) -> str:
     return _text(domain_or_host, "ldhName") or _text(domain_or_host, "unicodeName")
+
+
+def _name_on(card: dict[str, str]) -> str | None:
+    full_name = stated(card.get("fn", ""))
+    return full_name or stated(card.get("org", ""))
 
 
 def _holder(reply: Object) -> tuple[str | None, bool]:

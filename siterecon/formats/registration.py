@@ -80,12 +80,14 @@ def read_holder(organization: str | None, name: str | None) -> tuple[str | None,
 
     Beside an empty organisation the name is a person's, unless it reads like a company's.
     """
-    holder = stated(organization or "") or stated(name or "")
+    stated_organization = stated(organization or "")
+    holder = stated_organization or stated(name or "")
     if holder is None:
         return None, False
     if is_hidden(holder):
         return None, True
-    is_person = organization is not None and not stated(organization) and not _COMPANY.search(holder)
+    is_organization_empty = organization is not None and not stated_organization
+    is_person = is_organization_empty and not _COMPANY.search(holder)
     if is_person or _ROLE.fullmatch(holder):
         return None, False
     return holder, False

@@ -32,7 +32,8 @@ def parse_saved_reply(data: bytes, url: str) -> Fetch:
     while status:
         end = _END_OF_HEAD.search(data, status.end())
         position = end.end() if end else len(data)
-        if position - status.end() > MAX_HEAD_BYTES or len(hops) == MAX_REPLIES:
+        head = data[status.end() : position]
+        if len(head) > MAX_HEAD_BYTES or len(hops) == MAX_REPLIES:
             raise InputError(
                 msg(
                     "It holds more than {max_replies} replies, or headers of more than 256 KiB in one.",
@@ -40,12 +41,13 @@ def parse_saved_reply(data: bytes, url: str) -> Fetch:
                 )
             )
         if hops and hops[-1].status in REDIRECT_STATUSES:
-            url = resolve_header(url, hops[-1].header("location") or "") or url
+            location = hops[-1].header("location") or ""
+            url = resolve_header(url, location) or url
         elif hops:  # 100 Continue, 103 Early Hints, or a proxy's answer to CONNECT
             hops.pop()
-        headers = _fields(data[status.end() : position])
-        reason = status[2].decode("latin-1").strip()
-        hops.append(Exchange(url=url, status=int(status[1]), reason=reason, headers=headers))
+        code, reason = status.groups()
+        reply = Exchange(url=url, status=int(code), reason=_text(reason), headers=_fields(head))
+        hops.append(reply)
         status = _STATUS_LINE.match(data, position)
 
     last = replace(hops.pop(), body=data[position:])
@@ -60,5 +62,9 @@ def _fields(head: bytes) -> Headers:
     for line in unfolded.splitlines():
         name, colon, value = line.partition(b":")
         if colon:
-            fields.append((name.strip().decode("latin-1"), value.strip().decode("latin-1")))
+            fields.append((_text(name), _text(value)))
     return fields
+
+
+def _text(data: bytes) -> str:
+    return data.strip().decode("latin-1")

@@ -14,8 +14,9 @@ def parse_security_txt(data: bytes, url: str) -> SecurityTxt | None:
     fields: dict[str, list[str]] = {}
     for line in text.partition("-----BEGIN PGP SIGNATURE")[0].splitlines():
         name, _, value = line.removeprefix("- ").partition(":")  # a signed file may escape a line with a dash
+        name = name.strip().lower()
         if value.strip():
-            fields.setdefault(name.strip().lower(), []).append(value.strip())
+            fields.setdefault(name, []).append(value.strip())
     if "contact" not in fields:
         return None
     first = {name: values[0] for name, values in fields.items()}

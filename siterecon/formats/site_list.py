@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from typing import Literal
 
 from msgspec import Struct
 
@@ -23,7 +24,7 @@ _HEADING = re.compile(rf"(?:\w{{1,20}}[ _-])?{_NAME}|.{{0,6}}{_CHINESE_NAME}", r
 class Cell(Struct, frozen=True, gc=False):
     line: int
     text: str
-    kind: str  # "address", "title" (above the first address, and not a column's name) or "other"
+    kind: Literal["address", "title", "other"]  # a title stands above the first address, and is no column's name
 
 
 def file_cells(data: bytes, source: str, paths: bool = False, column: str | None = None) -> Iterator[Cell]:
@@ -31,8 +32,9 @@ def file_cells(data: bytes, source: str, paths: bool = False, column: str | None
     if not is_workbook(data):
         return address_cells(decode_plain(data)[1], source, paths, column)
     sheets = {}
-    for name, cells in read_sheets(data, source).items():
-        rows = list(trimmed(Row(*numbered) for numbered in enumerate(cells, 1)))
+    for name, sheet in read_sheets(data, source).items():
+        numbered = (Row(line, cells) for line, cells in enumerate(sheet, 1))
+        rows = list(trimmed(numbered))
         if any(_address_columns(row, paths) for row in rows[:SAMPLE_ROWS]):
             sheets[name] = rows
     if len(sheets) > 1:
@@ -109,7 +111,7 @@ def _texts(row: Row, index: int | None) -> Iterable[str]:
 def _header(above: list[Row], column: str | None) -> Row | None:
     """The row that names the columns. Titles may stand above it."""
     for row in reversed(above):
-        is_named = column and column.strip().casefold() in map(str.casefold, row.cells)
+        is_named = column and _place_of(column, row) is not None
         if is_named or any(map(_HEADING.fullmatch, row.cells)):
             return row
     for row in above:  # a title fills only one cell
@@ -127,13 +129,22 @@ def _is_plain_list(header: Row | None, body: list[Row], paths: bool) -> bool:
         if not all(is_address(cell, paths) for cell in row.cells if cell):
             return False
     widths = {len(row.cells) for row in body}
-    return len(body) == 1 or not wide_rows or len(widths) > 1
+    are_columns = bool(wide_rows) and len(widths) == 1
+    return len(body) == 1 or not are_columns
+
+
+def _place_of(heading: str, row: Row) -> int | None:
+    wanted = heading.strip().casefold()
+    for index, cell in enumerate(row.cells):
+        if cell.casefold() == wanted:
+            return index
+    return None
 
 
 def _named_column(name: str, header: Row | None, source: str) -> int:
-    headings = [cell.casefold() for cell in header.cells] if header else []
-    if name.strip().casefold() in headings:
-        return headings.index(name.strip().casefold())
+    place = _place_of(name, header) if header else None
+    if place is not None:
+        return place
     if name.isdecimal() and int(name) > 0:
         return int(name) - 1
     raise InputError(
@@ -150,17 +161,23 @@ def _only_column(header: Row | None, body: list[Row], source: str, paths: bool) 
     headings = dict(enumerate(header.cells)) if header else {}
     addresses = Counter(index for row in body for index in _address_columns(row, paths))
     filled = Counter(index for row in body for index, cell in enumerate(row.cells) if cell)
-    plain = [index for index, heading in headings.items() if _PLAIN_HEADING.fullmatch(heading)]
-    # A few addresses among names, as in a column of companies, make no column of addresses.
-    candidates = {index for index in addresses if 2 * addresses[index] >= filled[index]}
-    candidates |= {index for index in plain if index in addresses or not filled[index]}
+    plainly_headed = {index for index, heading in headings.items() if _PLAIN_HEADING.fullmatch(heading)}
+    candidates = set()
+    for index, count in addresses.items():
+        # A few addresses among names, as in a column of companies, make no column of addresses.
+        if index in plainly_headed or 2 * count >= filled[index]:
+            candidates.add(index)
+    candidates |= plainly_headed.difference(filled)  # it may be empty only in the rows that were sampled
     headed = [index for index in candidates if _HEADING.fullmatch(headings.get(index, ""))]
-    if len(headed) == 1 and headed[0] in plain and headed[0] in addresses:
-        return headed[0]
+    if len(headed) == 1:
+        [index] = headed
+        if index in plainly_headed and index in addresses:
+            return index
     choices = sorted(candidates or addresses or [0])
     if len(choices) == 1:
         return choices[0]
-    names = ", ".join(headings.get(index) or str(index + 1) for index in choices)
+    labels = [headings.get(index) or f"{index + 1}" for index in choices]
+    names = ", ".join(labels)
     if paths:
         raise InputError(
             msg(

@@ -227,7 +227,8 @@ def _read_message(text: str, statuses: list[str]) -> tuple[LookupResult, str]:
         if _NOT_REGISTERED.search(line.lower()):
             return "not-registered", line
     for line in lines:
-        if _FAILED.search(line.lower()) and "rights" not in line.lower():  # not "All rights reserved"
+        words = line.lower()
+        if _FAILED.search(words) and "rights" not in words:  # not "All rights reserved"
             return "no-answer", line
     if not lines:
         return "no-answer", msg("the reply is empty")
@@ -239,7 +240,8 @@ def _message_lines(text: str) -> list[str]:
     terms = _TERMS.search(text.lower(), 1)
     if terms:
         text = text[: terms.start()]
-    lines = [line.strip("%#*>- \t\ufeff") for line in text.splitlines() if len(line) < _MAX_MESSAGE_LENGTH]
+    short_lines = [line for line in text.splitlines() if len(line) < _MAX_MESSAGE_LENGTH]
+    lines = [line.strip("%#*>- \t\ufeff") for line in short_lines]
     return list(filter(None, lines))
 
 
@@ -259,7 +261,8 @@ def _completed_by_python_whois(record: Registration, text: str) -> Registration 
 
     def lines(field: str) -> list[str]:
         try:
-            matches = list(re2.finditer(b"(?m)" + patterns[field].encode(), data, options))
+            pattern = f"(?m){patterns[field]}".encode()
+            matches = list(re2.finditer(pattern, data, options))
         except (KeyError, re2.error):  # the registry has no such field, or the pattern looks ahead
             return []
         groups = [group for match in matches for group in match.groups() if group]

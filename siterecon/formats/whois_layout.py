@@ -126,7 +126,8 @@ class _BlockReader:
 
 def _split(line: str) -> tuple[str | None, str] | None:
     """A line's kind and value, or None for a line to pass over. The kind is None if the line has no label."""
-    if not line or len(line) > _MAX_LINE_LENGTH or line[0] in "-=>":
+    is_rule = line.startswith(("-", "=", ">"))
+    if not line or is_rule or len(line) > _MAX_LINE_LENGTH:
         return None
     if line[0] in "%#":  # a comment, though .ua writes its headings as comments
         if line.endswith(":") and _kind_of(line) in _HEADINGS:
@@ -134,7 +135,8 @@ def _split(line: str) -> tuple[str | None, str] | None:
         return None
     found = _BRACKETED.match(line) or _SENTENCE.match(line)
     if found:
-        return _kind_of(found[1]) or _OTHER, found[2].strip()
+        label, value = found.groups()
+        return _kind_of(label) or _OTHER, value.strip()
 
     label, colon, value = line.partition(":")
     if colon and not value.startswith("//"):

@@ -48,4 +48,5 @@ def _is_binary(data: bytes) -> bool:
     encoding, _ = read_bom(sample)
     if encoding or sample.startswith(_IMAGE_MAGIC) or _OPENS_AS_TEXT.match(sample):
         return False
-    return len(_CONTROL.findall(sample)) > _MAX_CONTROL_SHARE * len(sample)
+    control_characters = len(_CONTROL.findall(sample))
+    return control_characters > _MAX_CONTROL_SHARE * len(sample)

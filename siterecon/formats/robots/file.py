@@ -90,7 +90,8 @@ class Robots:
         if not any(map(_states_something, self.groups)):
             return False
         first_line = self.groups[0].agents[0].line
-        return not any(_PAGE_MARKUP.search(record.text) for record in self.all_records if record.line < first_line)
+        above = [record.text for record in self.all_records if record.line < first_line]
+        return not any(map(_PAGE_MARKUP.search, above))
 
     def _own_groups(self, agent: str) -> dict[Group, int] | None:
         name = agent.strip().lower()
@@ -234,7 +235,9 @@ def _names_in(value: str) -> set[str]:
 
 
 def _states_something(group: Group) -> bool:
-    return bool(group.rules) or any(record.field in _OTHER_BINDING_FIELDS for record in group.others)
+    if group.rules:
+        return True
+    return any(record.field in _OTHER_BINDING_FIELDS for record in group.others)
 
 
 def _normalised_target(url: str) -> str:

@@ -52,7 +52,8 @@ def parse_delay(field: str, value: str) -> float | None:
     if not found:
         return None
     requests, number, unit = found.groups()
-    if not int(requests) or not (number or unit):
+    has_period = number or unit
+    if int(requests) == 0 or not has_period:
         return None
     return _seconds(number, unit) / int(requests)
 
@@ -62,4 +63,6 @@ def parse_window(value: str) -> Window | None:
     if not found:
         return None
     from_hour, from_minute, to_hour, to_minute = map(int, found.groups())
-    return Window(from_hour * 60 + from_minute, to_hour * 60 + to_minute)
+    opens = from_hour * 60 + from_minute
+    closes = to_hour * 60 + to_minute
+    return Window(opens, closes)

@@ -29,12 +29,16 @@ def split_lines(data: bytes) -> list[str]:
     """Bytes that are not UTF-8 are kept as surrogates, since rules are compared as octets (RFC 9309, 2.2.2)."""
     encoding, mark = read_bom(data)
     if encoding and encoding != "utf-8":
-        return _NEWLINE.split(data[len(mark or b"") :].decode(encoding, "replace"))
-    return _NEWLINE.split(data.decode("utf-8-sig", "surrogateescape"))
+        text = data.removeprefix(mark or b"").decode(encoding, "replace")
+    else:
+        text = data.decode("utf-8-sig", "surrogateescape")
+    return _NEWLINE.split(text)
 
 
 def printable(text: str) -> str:
-    return text if text.isascii() else text.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+    if text.isascii():
+        return text
+    return text.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
 
 
 def read_records(lines: list[str]) -> list[Record]:

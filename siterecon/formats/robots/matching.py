@@ -2,6 +2,7 @@
 
 import re
 import string
+from collections import defaultdict
 from collections.abc import Iterable
 from operator import itemgetter
 from urllib.parse import quote
@@ -97,7 +98,9 @@ def _highest_first(rules: list[_Ranked]) -> list[_Ranked]:
 
 
 def _grams(text: str) -> list[str]:
-    return [text[start : start + _GRAM] for start in range(len(text) - _GRAM + 1)]
+    """Every run of `_GRAM` characters."""
+    last_start = len(text) - _GRAM
+    return [text[start : start + _GRAM] for start in range(last_start + 1)]
 
 
 class Matcher:
@@ -115,10 +118,11 @@ class Matcher:
             else:
                 self._prefixes.setdefault(pattern.parts[0], rule)
         # A verdict looks up the path's prefixes. To try only a few, keep the lengths of the rules with each stem.
-        self._short_lengths = sorted({len(prefix) for prefix in self._prefixes if len(prefix) < _STEM})
-        lengths: dict[str, set[int]] = {}
+        short_lengths = {length for length in map(len, self._prefixes) if length < _STEM}
+        self._short_lengths = sorted(short_lengths)
+        lengths: defaultdict[str, set[int]] = defaultdict(short_lengths.copy)
         for prefix in self._prefixes:
-            lengths.setdefault(prefix[:_STEM], set(self._short_lengths)).add(len(prefix))
+            lengths[prefix[:_STEM]].add(len(prefix))
         self._lengths = {stem: sorted(found) for stem, found in lengths.items()}
 
     def _index_wildcard(self, rule: _Ranked) -> None:

@@ -34,6 +34,7 @@ def parse_content_signal(statements: Iterable[tuple[str, Citation]]) -> Reading:
 
 def _members(text: str) -> list[str]:
     """Each `key=value` once, in lower case. Sites also write `key = value`."""
-    closed_up = "=".join(part.strip() for part in text.lower().split("="))
+    parts = text.lower().split("=")
+    closed_up = "=".join(map(str.strip, parts))
     members = filter(None, _SEPARATOR.split(closed_up))
     return list(dict.fromkeys(members))

@@ -23,9 +23,10 @@ def parse_content_usage(statements: Iterable[tuple[str, Citation]]) -> Reading:
             continue
         known = {_KEYS[key]: token for key, token in tokens.items() if key in _KEYS}
         stances = {purpose: _VALUES[token] for purpose, token in known.items() if token in _VALUES}
+        unknown = [token for key, token in tokens.items() if key not in _KEYS]
         if len(stances) < len(known):
             reading.fault(msg("Content-Usage takes only y or n; a refusal may have been meant."), citation)
-        elif any(key not in _KEYS and token != "y" for key, token in tokens.items()):
+        elif any(token != "y" for token in unknown):
             reading.fault(msg("Content-Usage has no such key in its current draft; a refusal may be meant."), citation)
         else:  # only a well-formed statement may hide the reservation of a shorter path
             stances = dict.fromkeys(_KEYS.values(), Stance.NO_STATEMENT) | stances

@@ -42,4 +42,5 @@ def inline_licences(page: Page) -> list[str]:
 
 
 def _is_rsl(media_type: str | None) -> bool:
-    return (media_type or "").partition(";")[0].strip().lower() == RSL_TYPE
+    essence, _, _ = (media_type or "").partition(";")
+    return essence.strip().lower() == RSL_TYPE

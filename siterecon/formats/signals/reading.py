@@ -80,7 +80,7 @@ class Reading:
         reading = Reading(self.family)
         reading.faults = self.faults
         for purpose, declarations in self.declarations.items():
-            reading.declarations[purpose] = [_silenced(each) for each in declarations]
+            reading.declarations[purpose] = list(map(_silenced, declarations))
         return reading
 
     def signals(self, target: str, purpose: Purpose) -> list[Signal]:
@@ -89,7 +89,7 @@ class Reading:
             return []
         target = normalise(target)
         # A test for a substring rules out most patterns, and costs less than a match.
-        likely = [found for found in self.declarations[purpose] if found.pattern.parts[-1] in target]
+        likely = [found for found in self.declarations[purpose] if found.pattern.longest_part in target]
         matching = [found for found in likely if found.pattern.matches_normalised(target)]
         highest = max((found.rank for found in matching), default=0)
         signals = [found.signal for found in matching if found.rank == highest]

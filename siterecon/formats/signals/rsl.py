@@ -97,13 +97,19 @@ def _valid_contents(root: Element) -> list[Element]:
     if root.tag != _NS + "rsl" or not contents:
         raise ParseError(msg("it is not an RSL document with a content element"))
     for content in contents:
-        if "url" not in content.attrib or content.find(_NS + "license") is None:
+        has_licence = content.find(_NS + "license") is not None
+        if not has_licence or "url" not in content.attrib:
             raise ParseError(msg("a content element lacks its url or license"))
         for term in content.iterfind(f"{_NS}license/{_NS}*"):
-            is_list = term.tag in (_NS + "permits", _NS + "prohibits")
-            if term.tag not in _TERMS or (is_list and term.get("type") not in _LIST_TYPES):
+            if not _is_defined(term):
                 raise ParseError(msg("a license holds a term that RSL does not define"))
     return contents
+
+
+def _is_defined(term: Element) -> bool:
+    if term.tag in (_NS + "permits", _NS + "prohibits"):
+        return term.get("type") in _LIST_TYPES
+    return term.tag in _TERMS
 
 
 def _path(reference: str, origin: str) -> str | None:

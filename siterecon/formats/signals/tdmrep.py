@@ -84,5 +84,7 @@ def _path(location: object) -> str:
 
 def _declare(reading: Reading, stance: Stance, citation: Citation, path: str = "", rank: int = 0) -> None:
     for purpose in MINING:
-        note = _RESEARCH_NOTE if purpose is Purpose.RESEARCH and stance is Stance.RESERVED else ""
+        note = ""
+        if purpose is Purpose.RESEARCH and stance is Stance.RESERVED:
+            note = _RESEARCH_NOTE
         reading.declare({purpose: stance}, citation, path, rank=rank, note=note)
