@@ -52,7 +52,11 @@ class _Family:
 
     @property
     def is_barely_sampled(self) -> bool:
-        return bool(self.waiting) and len(self.read) < min(self.size, _FEWEST_FILES)
+        return bool(self.waiting) and len(self.read) < _FEWEST_FILES
+
+    @property
+    def is_read(self) -> bool:
+        return len(self.read) == self.size
 
 
 class _Spread(NamedTuple):
@@ -144,7 +148,8 @@ class Listed:
         chosen = []
         for file, pages in files:
             kept = _unpacked(file.kept)
-            count = min(len(kept), math.ceil(size * pages / total))
+            fair_count = math.ceil(size * pages / total)
+            count = min(len(kept), fair_count)
             chosen += [(entry, pages / count) for entry in self._random.sample(kept, count)]
         return chosen
 
@@ -158,7 +163,7 @@ class Listed:
                 "Counted {seen:,} in {files}, of which some could be read only in part.", seen=seen, files=files
             )
             return Estimate(seen, seen, None, "at-least", basis)
-        if all(len(family.read) == family.size for family in self._all_families()):
+        if all(family.is_read for family in self._all_families()):
             return Estimate(seen, seen, seen, "counted", msg("Counted in {files}.", files=files))
         pages, variance = self._total(self._root)
         fewest_more, most_more = _interval(max(pages - seen, 1), variance)
@@ -220,7 +225,10 @@ class Listed:
         return file
 
     def _index(self, sitemap: Sitemap, depth: int) -> _File:
-        urls = [*islice(sitemap.urls, walk.MAX_SITEMAPS)]
+        named = sitemap.urls
+        urls = list(islice(named, walk.MAX_SITEMAPS))
+        if next(named, None):
+            sitemap.give_up(msg("it names more than {max_sitemaps:,} sitemaps", max_sitemaps=walk.MAX_SITEMAPS))
         self._entries += len(urls)
         if depth >= walk.MAX_NESTING:
             sitemap.give_up(msg("it is more than {max_nesting} indexes deep", max_nesting=walk.MAX_NESTING))

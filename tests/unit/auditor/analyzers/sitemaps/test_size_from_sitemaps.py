@@ -145,3 +145,11 @@ def test_ways_in():
         ("json-ld", "JSON-LD: Product", True),
     ]
     assert outcomes["size.shortcut-offered"] == "passed"
+
+
+def test_an_index_that_names_too_many_sitemaps_gives_a_lower_bound(monkeypatch):
+    monkeypatch.setattr("siterecon.auditor.analyzers.sitemaps.walk.MAX_SITEMAPS", 3)
+    sizes = {f"/s{number}.xml": 10 for number in range(4)}
+    size, outcomes, _ = size_of(shards(sizes) | {"/sitemap.xml": index(sizes)})
+    assert figures(size) == (30, 30, None, "at-least")
+    assert outcomes["sitemap.readable"] == "failed"
