@@ -1,6 +1,7 @@
 """An audit's use of the browser: which pages it renders, what they called, and what a crawl of such pages costs."""
 
 import re
+from itertools import filterfalse
 from statistics import fmean
 
 from siterecon.auditor.analyzers.technology.shells import find_shell
@@ -79,7 +80,7 @@ class Renderings:
             return RenderCost(share)
         samples = list(self.whole.values())
         own_parts = list(map(_own_parts, samples))
-        own_parts[0] = [part for part in own_parts[0] if not is_code(part)]  # the application itself is loaded once
+        own_parts[0] = list(filterfalse(is_code, own_parts[0]))  # the application itself is loaded once
         shells_a_page = fmean("#" not in sample.page.url for sample in samples)  # routes share one shell
         parts_a_page = fmean(map(len, own_parts))
         part_bytes = sum(part.wire_bytes for parts in own_parts for part in parts)

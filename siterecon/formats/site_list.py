@@ -167,7 +167,7 @@ def _only_column(header: Row | None, body: list[Row], source: str, paths: bool) 
         # A few addresses among names, as in a column of companies, make no column of addresses.
         if index in plainly_headed or 2 * count >= filled[index]:
             candidates.add(index)
-    candidates |= plainly_headed.difference(filled)  # it may be empty only in the rows that were sampled
+    candidates |= plainly_headed.difference(filled)  # an empty "Domain" column may be filled further down
     headed = [index for index in candidates if _HEADING.fullmatch(headings.get(index, ""))]
     if len(headed) == 1:
         [index] = headed

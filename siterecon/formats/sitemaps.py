@@ -311,8 +311,11 @@ def _kind_of(root: _Root | None, head: str) -> SitemapKind:
 
 def _is_list_of_urls(head: str) -> bool:
     start = head[:20_000].lstrip("\ufeff")
-    lines = [line for line in start.splitlines() if line.strip() and not line.startswith("#")]
-    if not lines or lines[0].lstrip().startswith(("<", "{", "[")):  # markup or JSON
+    filled = filter(str.strip, start.splitlines())
+    lines = [line for line in filled if not line.startswith("#")]
+    if not lines:
+        return False
+    if lines[0].lstrip().startswith(("<", "{", "[")):  # markup or JSON
         return False
     addresses = sum(1 for line in lines if _WEB_LINE.match(line))
     return addresses * 3 >= len(lines)
@@ -371,9 +374,11 @@ def _without_element(markup: str, name: str) -> str:
     opening = f"</{name}>" in markup and re.search(rf"<{name}[\s>]", markup)
     if not opening:
         return markup
-    before = markup[: opening.start()]
-    after = markup[opening.start() :].split(f"</{name}>", 1)[-1]
-    return before + after
+    closing = markup.find(f"</{name}>", opening.start())
+    if closing < 0:
+        return markup
+    end = closing + len(f"</{name}>")
+    return markup[: opening.start()] + markup[end:]
 
 
 def _item_date(item: str) -> str:

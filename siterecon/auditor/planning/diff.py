@@ -20,6 +20,13 @@ _STRICTNESS = {Decision.GO: 0, Decision.CAUTION: 1, Decision.STOP: 2}
 _MOST_CROSSINGS = 20_000  # pairs of a changed rule and an opposite one that are tried, so that the time stays linear
 
 
+class _Place(NamedTuple):
+    """The same for a rule in the old file and in the new."""
+
+    group: int
+    meaning: object
+
+
 class _Edit(NamedTuple):
     is_new: bool  # or else removed
     group: Robots  # that holds the rule
@@ -59,8 +66,8 @@ def compare_rules(old: Sequence[Iterable[str]], new: Sequence[Iterable[str]]) ->
     after = _groups_of(new)
     had = _placed_rules(before)
     has = _placed_rules(after)
-    edits = [_Edit(True, after[place], *rule) for (place, key), rule in has.items() if (place, key) not in had]
-    edits += [_Edit(False, before[place], *rule) for (place, key), rule in had.items() if (place, key) not in has]
+    edits = [_Edit(True, after[key.group], *rule) for key, rule in has.items() if key not in had]
+    edits += [_Edit(False, before[key.group], *rule) for key, rule in had.items() if key not in has]
     most = _MOST_CROSSINGS // max(len(edits), 1)
     rules = (had | has).values()
     allowing = [pattern for pattern, verdict in rules if verdict.allowed]
@@ -77,9 +84,12 @@ def _groups_of(groups: Sequence[Iterable[str]]) -> list[Robots]:
     return [parse_robots("\n".join(["User-agent: *", *lines]).encode()) for lines in groups]
 
 
-def _placed_rules(groups: list[Robots]) -> dict[tuple[int, object], PathRule]:
-    """By the number of their group and by their meaning."""
-    return {(place, key): rule for place, group in enumerate(groups) for key, rule in rules_by_meaning(group).items()}
+def _placed_rules(groups: list[Robots]) -> dict[_Place, PathRule]:
+    rules = {}
+    for number, group in enumerate(groups):
+        for meaning, rule in rules_by_meaning(group).items():
+            rules[_Place(number, meaning)] = rule
+    return rules
 
 
 def _turned_path(edit: _Edit, opposite: list[PathPattern], before: list[Robots], after: list[Robots]) -> str | None:

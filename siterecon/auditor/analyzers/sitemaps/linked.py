@@ -38,7 +38,7 @@ _LEADS_NOWHERE = ("robots", "scope", "unwanted", "redirects")  # refusals of a r
 
 def looks_like_a_page(url: str) -> bool:
     """Not a file to download, nor another view of a page, such as a listing in another order."""
-    return not is_file_url(url) and not is_named_as_view(url)
+    return not (is_file_url(url) or is_named_as_view(url))
 
 
 def _distance_from_top(node: Node) -> tuple[int, bool, int]:
@@ -83,7 +83,9 @@ class Linked:
                 return
             chosen = self._next_hub() or self._next_last_page()
             node = chosen or self._next_at_random()
-            if node is None or not self._visit(node, at_random=chosen is None):
+            if node is None:
+                return
+            if not self._visit(node, at_random=chosen is None):
                 return
 
     def estimate(self) -> Estimate:
@@ -94,7 +96,7 @@ class Linked:
         live_unread = sum(group.unread * live[kind] for kind, group in self._groups.items())
         known = read + round(live_unread)
         figures = {"pages": counted(read, "page"), "known": known}
-        if read < _FEWEST_PAGES or not self._unread or self._has_unknown_ends() or self._is_chain():
+        if not self._can_extrapolate():
             basis = msg("Links on {pages} lead to {known:,}, and nothing shows how many more there are.", **figures)
             return Estimate(known, known, None, "at-least", basis)
         unseen = unseen_pages(self._groups)
@@ -252,7 +254,9 @@ class Linked:
 
     def _is_new_page(self, node: Node, exchange: Exchange) -> bool:
         page = self._probe.page(exchange)
-        return page is not None and self._claim(node, page.url) and not self._is_copy(page)
+        if page is None:
+            return False
+        return self._claim(node, page.url) and not self._is_copy(page)
 
     def _claim(self, node: Node, final_url: str) -> bool:
         """False if the page redirected to one that was read already."""
@@ -313,6 +317,11 @@ class Linked:
         return self._nodes[page_key(listing.last)]
 
     # Sites with no end in sight
+
+    def _can_extrapolate(self) -> bool:
+        if self._live_pages_read < _FEWEST_PAGES or not self._unread:
+            return False
+        return not (self._has_unknown_ends() or self._is_chain())
 
     def _has_unknown_ends(self) -> bool:
         """Where one listing hid its last page, so may the others of its kind."""

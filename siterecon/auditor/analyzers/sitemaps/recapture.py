@@ -71,8 +71,8 @@ def unseen_pages(groups: dict[Kind, Group]) -> dict[Node, float]:
             continue
         # Chao and Lin (2012), for a sample drawn without replacement. Where no link recurs, it scales the sample up.
         recurring = len(group.links_held_by(2))
-        drawn = len(group.samples)
-        more_for_each = len(once) / (recurring + len(once) * drawn / unread)
+        drawn_per_unread = len(group.samples) / unread
+        more_for_each = len(once) / (recurring + len(once) * drawn_per_unread)
         for node in once:
             unseen[node] += more_for_each * node.pages
             unseen_of_kind[node.kind] += more_for_each * node.pages
@@ -86,5 +86,6 @@ def live_shares(groups: dict[Kind, Group]) -> dict[Kind, float]:
     site_share = live / (live + void)
     shares = {}
     for kind, group in groups.items():
-        shares[kind] = (group.live + site_share) / (group.live + group.void + 1)
+        tried = group.live + group.void
+        shares[kind] = (group.live + site_share) / (tried + 1)
     return shares

@@ -50,7 +50,8 @@ def find_ways_in(probe: Probe, samples: list[Page]) -> list[WayIn]:
         return _structured_data(samples)
     ways: dict[str, WayIn] = {}
     for kind, name, url in [*_advertised(probe.home), *_linked(probe.home)]:
-        if sum(way.kind == kind for way in ways.values()) >= _MOST_OF_A_KIND:
+        kinds = [way.kind for way in ways.values()]
+        if kinds.count(kind) >= _MOST_OF_A_KIND:
             continue
         allowed = None
         if url.startswith(probe.origin + "/"):

@@ -209,7 +209,8 @@ def _read_file(file: Path) -> Iterator[tuple[str, Fingerprint]]:
             raise InputError(
                 msg("{file}: {name}: {error}. Correct it to Wappalyzer's format.", file=file, name=name, error=error)
             ) from error
-        if any(source.count("(") > MAX_PATTERN_BRACKETS for _, _, source in fingerprint.patterns()):
+        brackets = [source.count("(") for _, _, source in fingerprint.patterns()]
+        if max(brackets, default=0) > MAX_PATTERN_BRACKETS:
             raise InputError(
                 msg(
                     "{file}: {name}: a pattern has more than {max_pattern_brackets} brackets. Split it.",

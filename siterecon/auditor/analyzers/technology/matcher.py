@@ -81,7 +81,8 @@ def _unknown_generators(page: Page, found: Sightings) -> list[Technology]:
         if not named or text in explained:
             continue
         name, version = named.groups()
-        if name in found or found_names.intersection(content.casefold().split()):
+        words = content.casefold().split()
+        if name in found or found_names.intersection(words):
             continue
         evidence = msg("meta generator: {content}", content=_quote(text))
         unknown[name] = Technology(name=name, version=version, categories=["Generators"], evidence=[evidence])

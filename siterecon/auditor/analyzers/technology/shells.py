@@ -69,7 +69,8 @@ def _sign_in_scripts(page: Page, scripts: list[Element], text: str, amount: str)
         return None
     if _is_blank(page, text) and not page.meta_values("refresh"):
         return msg("it has {amount}, only scripts", amount=amount)
-    if len(text.encode()) >= _A_TITLE or page.tree.select_one(f"{_LINKS}, p, h1, {_CONTENT}"):
+    has_only_title = len(text.encode()) < _A_TITLE
+    if not has_only_title or page.tree.select_one(f"{_LINKS}, p, h1, {_CONTENT}"):
         return None
     if any(map(_is_bundle, scripts)):
         return msg("it has {amount}, and loads an application's bundle", amount=amount)
@@ -91,8 +92,9 @@ def _noscript_text(page: Page) -> str:
 
 def _stands_in_for_page(fallback: str, page: Page) -> bool:
     """Some forums put each page's whole text and links into `noscript`."""
-    links = page.tree.select("noscript a")
-    return len(links) >= 10 or len(fallback.encode()) > 2 * MAX_SHELL_TEXT
+    if len(fallback.encode()) > 2 * MAX_SHELL_TEXT:
+        return True
+    return len(page.tree.select("noscript a")) >= 10
 
 
 def _needs_scripts_for_content(fallback: str, page: Page) -> bool:
@@ -125,9 +127,12 @@ def _says_nothing(text: str) -> bool:
     text = _SKIP_LINK.sub("", text).strip()
     if not text:
         return True
-    if len(text.encode()) < _A_SENTENCE and _LOADING.search(text):
+    if len(text) >= _A_NOTICE:
+        return False
+    if _ASKS_FOR_SCRIPTS.search(text):
         return True
-    return len(text) < _A_NOTICE and bool(_ASKS_FOR_SCRIPTS.search(text))
+    is_short = len(text.encode()) < _A_SENTENCE
+    return is_short and bool(_LOADING.search(text))
 
 
 def _is_blank(page: Page, text: str) -> bool:

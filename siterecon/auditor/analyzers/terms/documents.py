@@ -64,7 +64,8 @@ def _read(probe: Probe, home: Page, url: str, fetch: Fetch, links: list[TermsLin
     page = probe.page(exchange)
     if page is None:
         return _read_file(exchange)
-    if url != home.url and (page.url == home.url or page.source == home.source):
+    is_home = page.url == home.url or page.source == home.source
+    if is_home and url != home.url:
         return Document(url, msg("it answered with the home page"))
     found = read_blocks(page_blocks(page), page.url)
     problem = _cut(exchange)
@@ -107,7 +108,8 @@ def _why_unreadable(page: Page, links: list[TermsLink]) -> str | None:
         if page.tree.select_one("iframe, frame, embed, object"):
             return msg("its text is in an embedded document")
         known = {page.url, None, *(link.url for link in links)}
-        if any(link.is_main and link.url not in known for link in terms_links(page)):
+        further = [link for link in terms_links(page) if link.url not in known]
+        if any(link.is_main for link in further):
             return msg("it only lists other documents")
         if prose_length <= 0 or page.tree.select_one("script[src]"):  # a menu and a footer around an empty middle
             return msg("it has almost no text of its own")

@@ -107,7 +107,9 @@ def _target(anchor: Element, page: Page) -> str | None:
     reference = (anchor.attr("href") or "").strip()
     url = page.resolve(reference)
     keeps_route = url is not None and "#" in url  # only a rendered page's links do
-    if reference in ("", "#", "#!") or (reference.startswith("#/") and not keeps_route):
+    if reference in ("", "#", "#!"):
+        return None
+    if reference.startswith("#/") and not keeps_route:
         return None
     return url
 

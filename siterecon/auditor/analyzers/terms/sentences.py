@@ -70,9 +70,10 @@ def statements(text: str) -> Iterator[tuple[str, list[str]]]:
         pieces = _pieces(sentence)
         if not pieces:
             continue
+        last = len(pieces) - 1
         for position, piece in enumerate(pieces):
             # An inline list has its verb at the start or, in German and Japanese, at the end.
-            ends = [pieces[end] for end in (0, len(pieces) - 1) if end != position]
+            ends = [pieces[end] for end in (0, last) if end != position]
             yield piece, [*ends, *carried, *opening]
         previous = pieces[0]
         up_to_colon = _UP_TO_COLON.match(previous)
