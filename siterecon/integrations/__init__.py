@@ -1,1 +1,1 @@
-"""The guard and the pacer, inside scrapers that are written with requests or Scrapy."""
+"""A site's rules and pace inside scrapers that use requests, httpx or Scrapy, and in tools for assistants."""

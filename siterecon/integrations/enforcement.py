@@ -1,7 +1,8 @@
 """What the integrations share. They send for themselves, robots.txt included, and a `Client` says whether and when."""
 
 import threading
-from collections.abc import Callable, MutableMapping
+import time
+from collections.abc import Callable, Mapping, MutableMapping
 from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
@@ -11,21 +12,23 @@ from msgspec.structs import replace
 from siterecon.config.loading import load_options
 from siterecon.config.options import VisitOptions
 from siterecon.formats.html import Page
-from siterecon.formats.urls import canonical, host_of, origin_of
+from siterecon.formats.never_contact import never_contact_refusal
+from siterecon.formats.urls import canonical, host_of, origin_of, site_url
+from siterecon.integrations.steering import LOOKUP_SECONDS, Steering
 from siterecon.model.errors import InputError
 from siterecon.model.exchange import Exchange, Refusal
 from siterecon.model.messages import msg
-from siterecon.model.plan import MAX_DELAY_SECONDS
+from siterecon.model.plan import DEFAULT_DELAY_SECONDS, MAX_DELAY_SECONDS
 from siterecon.model.purpose import Purpose
 from siterecon.net.addresses import ForbiddenAddress
-from siterecon.net.client import Client, Limits
+from siterecon.net.client import PATIENCE_SECONDS, Client, Limits
 from siterecon.net.network import Network
 from siterecon.net.pacing import HostPacer, Pace
 from siterecon.net.transport import Request
-from siterecon.signing.http import SIGNATURE_FIELDS, RequestSigner, load_signer
+from siterecon.signing.http import SIGNATURE_FIELDS, load_signer
+from siterecon.storage.files import PathLike
 
-LOGIN_FIELDS = ("Authorization", "Cookie")  # a site behind a login has its robots.txt behind it too
-_LOOKUP_SECONDS = 3.0
+_LOGIN_FIELDS = ("Authorization", "Cookie")
 
 
 class _LentTransport:
@@ -49,14 +52,14 @@ class _LentTransport:
         return self._send(request)
 
     def _check_address(self, url: str, chosen: str) -> None:
-        """A redirect or a licence may name any host."""
+        """Our own request is for another host only where the site's redirect or licence has named one."""
         if host_of(url) == host_of(chosen):
             return
         guard = self._network.guard(chosen)
         with suppress(OSError, ForbiddenAddress):  # only to learn whether the site itself is private
-            guard.resolve(host_of(chosen), _LOOKUP_SECONDS)
+            guard.resolve(host_of(chosen), LOOKUP_SECONDS)
         with suppress(OSError):  # often only the scraper's proxy can resolve outside names
-            guard.resolve(host_of(url), _LOOKUP_SECONDS)
+            guard.resolve(host_of(url), LOOKUP_SECONDS)
 
     def close(self) -> None:
         """Its connections are the scraper's to close."""
@@ -99,36 +102,41 @@ class Turn:
 
 
 class Enforcer:
-    """`fetch_file` sends our own requests, for robots.txt and the signal files, by the scraper's way."""
+    """`fetch_file` sends our own requests, for robots.txt and the signal files, by the scraper's way.
+
+    `given` are fields of `VisitOptions`, and siterecon.toml supplies the rest.
+    """
 
     def __init__(
-        self,
-        fetch_file: Callable[[Request], Exchange],
-        options: VisitOptions,
-        limits: Limits,
-        network: Network,
-        signer: RequestSigner | None,
+        self, fetch_file: Callable[[Request], Exchange], given: dict[str, Any], limits: Limits, network: Network
     ) -> None:
-        visitors = [options.visitor(), *(options.visitor(site.url) for site in options.settings.sites)]
+        options = load_options(VisitOptions, given)
+        signer = load_signer(options.signing)
+        sites = [site_url(site.url) for site in options.settings.sites]
+        visitors = [options.visitor(url) for url in [None, *sites]]
         for visitor in visitors:
             visitor.identity.check_is_own()
-        pace = limits.pace
-        patience = limits.patience_seconds
-        if not (0 <= pace.delay_seconds <= MAX_DELAY_SECONDS and patience >= 0 and pace.concurrency >= 1):
-            raise InputError(
-                msg("The delay and the patience must be 0 or more seconds, and the concurrency 1 or more.")
-            )
-        limits = replace(limits, patience_seconds=max(patience, pace.delay_seconds))
-        transport = _LentTransport(fetch_file, network)
-        pacers = network.pacers
-        self._transport = transport
-        self.client = Client(transport, pacers, visitors[0], limits, signer=signer)  # for sites with no table
-        self.judges_replies = any(visitor.purpose is not Purpose.GENERAL for visitor in visitors)
+        limits = _checked(limits)
         self._options = options
-        self._clients = {(visitors[0].identity, visitors[0].purpose): self.client}
-        for visitor in visitors[1:]:
-            client = Client(transport, pacers, visitor, limits, signer=signer).until(self.client.stop)
-            self._clients.setdefault((visitor.identity, visitor.purpose), client)
+        self._transport = _LentTransport(fetch_file, network)
+        self.steering = Steering(network.guard(None), sites)
+        self.judges_replies = any(visitor.purpose is not Purpose.GENERAL for visitor in visitors)
+        default, *of_sites = visitors
+        self.client = Client(self._transport, network.pacers, default, limits, signer=signer)
+        self._clients = {(default.identity, default.purpose): self.client}
+        for visitor in of_sites:
+            client = Client(self._transport, network.pacers, visitor, limits, signer=signer)
+            self._clients.setdefault((visitor.identity, visitor.purpose), client.until(self.client.stop))
+
+    def take_turn(self, url: str, stop: threading.Event | None = None) -> Turn | Refusal:
+        """Blocks until `url`, as `wire_url` gives it, may be sent, or until `stop` is set."""
+        self._transport.work_for(url)
+        client = self._client_for(url)
+        waiting = client.until(stop or client.stop)
+        outcome = self._refusal_unasked(url, client) or waiting.refusal_as_served(url) or waiting.take_turn(url)
+        if isinstance(outcome, Refusal):
+            return outcome
+        return Turn(client, outcome, url)
 
     def withheld(self, exchange: Exchange) -> Refusal | None:
         """Why the scraper may not have a reply. Call it after the turn has ended, since it may fetch a licence."""
@@ -136,16 +144,6 @@ class Enforcer:
             return None
         self._transport.work_for(exchange.url)
         return self._client_for(exchange.url).withheld(exchange, Page.of(exchange))
-
-    def take_turn(self, url: str, stop: threading.Event | None = None) -> Turn | Refusal:
-        """Blocks until `url`, as `wire_url` gives it, may be sent, or until `stop` is set."""
-        self._transport.work_for(url)
-        client = self._client_for(url)
-        waiting = client.until(stop or client.stop)
-        outcome = waiting.refusal_as_served(url) or waiting.take_turn(url)
-        if isinstance(outcome, Refusal):
-            return outcome
-        return Turn(client, outcome, url)
 
     def identify(self, headers: MutableMapping[str, Any], method: str, url: str) -> None:
         """Name the agent in a request's headers, and sign it. Call it once the turn has begun."""
@@ -160,6 +158,10 @@ class Enforcer:
         for name, value in self._client_for(url).identity_headers(url, claimed, method).items():
             headers[name] = value
 
+    def _refusal_unasked(self, url: str, client: Client) -> Refusal | None:
+        """For a host that is not even asked for its robots.txt. One never to contact is not looked up either."""
+        return never_contact_refusal(client.visitor.never_contact, url) or self.steering.refusal(url)
+
     def _client_for(self, url: str) -> Client:
         """With the agent and the purpose of the site's table in siterecon.toml."""
         if len(self._clients) == 1:
@@ -168,12 +170,62 @@ class Enforcer:
         return self._clients[visitor.identity, visitor.purpose]
 
 
-def enforcer_for(
-    fetch_file: Callable[[Request], Exchange], given: dict[str, Any], limits: Limits, network: Network | None = None
-) -> Enforcer:
-    """`given` are fields of `VisitOptions`, and siterecon.toml supplies the rest."""
-    options = load_options(VisitOptions, given)
-    return Enforcer(fetch_file, options, limits, network or Network(), load_signer(options.signing))
+class Polite:
+    """The arguments and the set-up of `PoliteSession` and of the httpx transports."""
+
+    def __init__(
+        self,
+        agent: str | None = None,
+        *,
+        contact: str | None = None,
+        purpose: str | None = None,
+        delay: float = DEFAULT_DELAY_SECONDS,
+        concurrency: int = 1,
+        patience: float = PATIENCE_SECONDS,
+        config: PathLike | None = None,
+        network: Network | None = None,
+        **connection: Any,
+    ) -> None:
+        """`delay` and `concurrency` are your own pace, and never loosen the site's.
+
+        A wait longer than `patience` seconds raises `RequestRefused`. `config` holds the grants, and the defaults for
+        `agent`, `contact` and `purpose`. `connection` is for httpx alone.
+        """
+        given = {"agent": agent, "contact": contact, "purpose": purpose, "config": config}
+        limits = Limits(Pace(delay, concurrency), patience_seconds=patience)
+        self._enforcer = Enforcer(self._fetch_file, given, limits, network or Network())
+        self._connect(connection)
+
+    def _connect(self, connection: dict[str, Any]) -> None:
+        raise NotImplementedError
+
+    def _fetch_file(self, wanted: Request) -> Exchange:
+        raise NotImplementedError
+
+
+def _checked(limits: Limits) -> Limits:
+    """The user's own delay is always waited for, however little patience was asked for."""
+    delay_seconds = limits.pace.delay_seconds
+    is_valid_pace = 0 <= delay_seconds <= MAX_DELAY_SECONDS and limits.pace.concurrency >= 1
+    if not (is_valid_pace and limits.patience_seconds >= 0):
+        raise InputError(msg("The delay and the patience must be 0 or more seconds, and the concurrency 1 or more."))
+    return replace(limits, patience_seconds=max(limits.patience_seconds, delay_seconds))
+
+
+def with_login(wanted: Request, waiting_url: str, waiting_headers: Mapping[str, Any]) -> dict[str, str]:
+    """The headers for our own request. A site behind a login has its robots.txt behind that login too."""
+    headers = dict(wanted.headers)
+    if origin_of(wanted.url) == origin_of(waiting_url):
+        for name in _LOGIN_FIELDS:
+            if name in waiting_headers:
+                headers[name] = waiting_headers[name]
+    return headers
+
+
+def check_deadline(began: float, wanted: Request) -> None:
+    """A library's own timeout starts again with every byte, so a dripping reply would never end."""
+    if time.monotonic() - began >= wanted.timeout_seconds:
+        raise TimeoutError(msg("no complete reply within {seconds:.3g} s", seconds=wanted.timeout_seconds))
 
 
 def fail(exchange: Exchange, error: BaseException) -> Exchange:

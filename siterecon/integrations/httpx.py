@@ -1,4 +1,4 @@
-"""httpx transports, sync and async, that refuse closed URLs and keep each site's pace."""
+"""httpx clients and transports, sync and async, that refuse closed URLs and keep each site's pace."""
 
 import math
 import threading
@@ -11,18 +11,12 @@ from functools import partial
 from typing import Any, TypeVar
 
 from siterecon.formats.html import is_html
-from siterecon.formats.urls import origin_of, site_of
-from siterecon.formats.walls import MAX_WALL_BYTES
-from siterecon.integrations.enforcement import LOGIN_FIELDS, Turn, enforcer_for, fail, refusal_text, wire_url
+from siterecon.formats.urls import site_of
+from siterecon.integrations.enforcement import Polite, Turn, check_deadline, fail, refusal_text, wire_url, with_login
 from siterecon.model.errors import SiteReconError, install_advice
 from siterecon.model.exchange import Exchange, Refusal
 from siterecon.model.messages import msg
-from siterecon.model.plan import DEFAULT_DELAY_SECONDS
-from siterecon.net.client import PATIENCE_SECONDS, Limits
-from siterecon.net.network import Network
-from siterecon.net.pacing import Pace
 from siterecon.net.transport import MAX_PAGE_BYTES, Request
-from siterecon.storage.files import PathLike
 
 try:
     import anyio
@@ -31,6 +25,12 @@ except ImportError as error:
     raise ImportError(msg("PoliteTransport needs httpx. {value}", value=install_advice("httpx"))) from error
 
 READ_AHEAD_SECONDS = 5.0
+
+# What an httpx client does with these is above its transport. All others concern connections, and go to ours.
+_OF_THE_CLIENT = frozenset(
+    {"auth", "params", "headers", "cookies", "timeout", "base_url", "default_encoding"}
+    | {"follow_redirects", "max_redirects", "event_hooks"}
+)
 
 T = TypeVar("T")
 
@@ -118,53 +118,28 @@ class _Reply(httpx.SyncByteStream, httpx.AsyncByteStream):
             self._on_close()
 
 
-class _Polite:
-    """What the two transports share."""
-
-    def __init__(
-        self,
-        agent: str | None = None,
-        *,
-        contact: str | None = None,
-        purpose: str | None = None,
-        delay: float = DEFAULT_DELAY_SECONDS,
-        concurrency: int = 1,
-        patience: float = PATIENCE_SECONDS,
-        config: PathLike | None = None,
-        network: Network | None = None,
-        **connection: Any,
-    ) -> None:
-        given = {"agent": agent, "contact": contact, "purpose": purpose, "config": config}
-        limits = Limits(Pace(delay, concurrency), patience_seconds=patience)
-        self._enforcer = enforcer_for(self._fetch_file, given, limits, network)
-        self._connect(connection)
-
-    def _connect(self, connection: dict[str, Any]) -> None:
-        """A whole client sends, since httpx's own transport would ignore HTTPS_PROXY and NO_PROXY."""
-        raise NotImplementedError
+class _Polite(Polite):
+    """What the two transports share. Each sends with a whole client, since a bare transport ignores HTTPS_PROXY."""
 
     def _read_file(self, request: httpx.Request, wanted: Request) -> tuple[httpx.Response, _Reply]:
         raise NotImplementedError
 
     def _fetch_file(self, wanted: Request) -> Exchange:
         waiting = _waiting.get()
-        headers = dict(wanted.headers)
-        if origin_of(wanted.url) == origin_of(_url_of(waiting)):
-            headers |= {name: waiting.headers[name] for name in LOGIN_FIELDS if name in waiting.headers}
+        headers = with_login(wanted, _url_of(waiting), waiting.headers)
         headers["Accept-Encoding"] = "gzip"  # httpx decodes others only with extra packages
         timeout = httpx.Timeout(wanted.timeout_seconds).as_dict()
         exchange = Exchange(url=wanted.url, started_at=self._enforcer.client.clock.now())
+        began = time.monotonic()
         try:
             request = httpx.Request("GET", wanted.url, headers=headers, extensions={"timeout": timeout})
-            began = time.monotonic()
             response, reply = self._read_file(request, wanted)
-            if not reply.is_whole and time.monotonic() - began >= wanted.timeout_seconds:
-                raise httpx.ReadTimeout(msg("no complete reply within {seconds:.3g} s", seconds=wanted.timeout_seconds))
-            exchange.body = reply.decoded_start(wanted.max_bytes)
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            if not reply.is_whole:
+                check_deadline(began, wanted)
+            _take_body(exchange, reply, wanted.max_bytes)
+        except (httpx.HTTPError, httpx.InvalidURL, TimeoutError) as error:
             return fail(exchange, error)
         _take_head(exchange, response)
-        exchange.truncated = not reply.is_whole or len(exchange.body) > wanted.max_bytes
         return exchange
 
     def _identified(self, request: httpx.Request, url: str) -> httpx.Request:
@@ -178,18 +153,20 @@ class _Polite:
     def _seconds_to_read_ahead(self, exchange: Exchange) -> float:
         if self._enforcer.judges_replies and is_html(exchange):  # a page can reserve the purpose in its body
             return math.inf
-        return 0 if exchange.media_type == "text/event-stream" else READ_AHEAD_SECONDS
+        if exchange.media_type == "text/event-stream":
+            return 0
+        return READ_AHEAD_SECONDS
 
-    def _take_body(self, exchange: Exchange, reply: _Reply) -> None:
+    def _look_into(self, exchange: Exchange, reply: _Reply) -> None:
         with suppress(httpx.DecodingError):  # the caller gets the same error from reading it
-            exchange.body = reply.decoded_start(MAX_PAGE_BYTES if self._enforcer.judges_replies else MAX_WALL_BYTES)
+            _take_body(exchange, reply, MAX_PAGE_BYTES)
+        self._enforcer.steering.hear(exchange)
 
 
 class PoliteTransport(_Polite, httpx.BaseTransport):
-    """Every request and redirect hop is checked against robots.txt and the purpose, and waits for its turn.
+    """The transport of `PoliteClient`, with its arguments but for those that httpx handles above a transport.
 
-    The arguments are `PoliteSession`'s, and those of `httpx.Client` that concern connections: `proxy`, `verify`,
-    `limits` and so on. Give those here: a client's own `proxy` or `mounts` would take this transport's place.
+    Prefer that client. A plain `httpx.Client` that has a `proxy` or `mounts` of its own never calls its transport.
     """
 
     def handle_request(self, request: httpx.Request) -> httpx.Response:
@@ -205,7 +182,7 @@ class PoliteTransport(_Polite, httpx.BaseTransport):
                 reply = _Reply(response, turn.pause_again)
                 _take_head(turn.exchange, response)
                 reply.read_ahead(MAX_PAGE_BYTES, self._seconds_to_read_ahead(turn.exchange))
-                self._take_body(turn.exchange, reply)
+                self._look_into(turn.exchange, reply)
             refusal = self._enforcer.withheld(turn.exchange)
             if refusal:
                 raise RequestRefused(refusal)
@@ -232,7 +209,7 @@ class PoliteTransport(_Polite, httpx.BaseTransport):
 
 
 class AsyncPoliteTransport(_Polite, httpx.AsyncBaseTransport):
-    """`PoliteTransport` for `httpx.AsyncClient`. Waiting never blocks the event loop, and can be cancelled."""
+    """The transport of `AsyncPoliteClient`."""
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         url = _url_of(request)
@@ -245,7 +222,7 @@ class AsyncPoliteTransport(_Polite, httpx.AsyncBaseTransport):
                 reply = _Reply(response, turn.pause_again)
                 _take_head(turn.exchange, response)
                 await reply.aread_ahead(MAX_PAGE_BYTES, self._seconds_to_read_ahead(turn.exchange))
-                self._take_body(turn.exchange, reply)
+                self._look_into(turn.exchange, reply)
             if self._enforcer.judges_replies:
                 refusal = await _on_thread(partial(self._enforcer.withheld, turn.exchange))
                 if refusal:
@@ -291,6 +268,32 @@ class AsyncPoliteTransport(_Polite, httpx.AsyncBaseTransport):
         return anyio.from_thread.run(read)
 
 
+class PoliteClient(httpx.Client):
+    """Every request and redirect hop is checked against robots.txt and the purpose, and waits for its turn.
+
+    It takes the arguments of `PoliteSession` and of `httpx.Client`. A `proxy`, `mounts` or `transport` is used only
+    after those checks.
+    """
+
+    def __init__(self, agent: str | None = None, **arguments: Any) -> None:
+        own, of_transport = _divided(arguments)
+        super().__init__(transport=PoliteTransport(agent, **of_transport), **own)
+
+
+class AsyncPoliteClient(httpx.AsyncClient):
+    """`PoliteClient` for async code. Waiting never blocks the event loop, and can be cancelled."""
+
+    def __init__(self, agent: str | None = None, **arguments: Any) -> None:
+        own, of_transport = _divided(arguments)
+        super().__init__(transport=AsyncPoliteTransport(agent, **of_transport), **own)
+
+
+def _divided(arguments: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    own = {name: value for name, value in arguments.items() if name in _OF_THE_CLIENT}
+    of_transport = {name: value for name, value in arguments.items() if name not in _OF_THE_CLIENT}
+    return own, of_transport
+
+
 class _Wait:
     """A wait for a turn that a cancelled task can leave. A turn that nobody uses has to go back to the pacer."""
 
@@ -329,6 +332,11 @@ def _url_of(request: httpx.Request) -> str:
     if url is None:
         raise httpx.InvalidURL(msg("{url!r} has no valid host.", url=str(request.url)))
     return url
+
+
+def _take_body(exchange: Exchange, reply: _Reply, max_bytes: int) -> None:
+    exchange.body = reply.decoded_start(max_bytes)
+    exchange.truncated = not reply.is_whole or len(exchange.body) > max_bytes
 
 
 def _take_head(exchange: Exchange, response: httpx.Response) -> None:

@@ -43,7 +43,8 @@ class Tools:
         purpose = options.settings.purpose or Purpose.AI_INPUT
         self._options = replace(options, settings=replace(options.settings, purpose=purpose))
         self._network = AssistantNetwork([site_url(site.url) for site in options.settings.sites])
-        self._visits: dict[str, tuple[Client, ExitStack]] = {}  # by origin, the oldest first
+        self._visits: dict[str, ExitStack] = {}  # by origin, the oldest first
+        self._clients: dict[str, Client] = {}  # of those visits
         self._last_read: dict[str, tuple[str, MainContent]] = {}  # so that a text's next part costs no request
         self._lock = threading.Lock()
 
@@ -96,7 +97,7 @@ class Tools:
         }
 
     def close(self) -> None:
-        for _, visit in self._visits.values():
+        for visit in self._visits.values():
             visit.close()
 
     def _read(self, url: str) -> tuple[str, MainContent]:
@@ -133,21 +134,29 @@ class Tools:
 
     def _client_for(self, url: str) -> Client:
         origin = origin_of(url)
-        if origin in self._visits and self._visits[origin][0].permission(url).rules.problem:
+        if origin in self._clients and self._clients[origin].permission(url).rules.problem:
             self._end_visit(origin)  # rules that could not be read are asked for again
-        if origin not in self._visits:
-            if len(self._visits) >= _MAX_OPEN_SITES:
-                self._end_visit(next(iter(self._visits)))
-            visit = ExitStack()
-            client = visit.enter_context(visiting(url, self._options, self._network))
-            delay = DEFAULT_DELAY_SECONDS if self._options.delay is None else self._options.delay
-            limits = replace(client.limits, pace=Pace(delay), budget=None, patience_seconds=PATIENCE_SECONDS)
-            self._visits[origin] = client.under(limits), visit
-        return self._visits[origin][0]
+        if origin not in self._clients:
+            self._begin_visit(url)
+        return self._clients[origin]
+
+    def _begin_visit(self, url: str) -> None:
+        if len(self._visits) >= _MAX_OPEN_SITES:
+            oldest = next(iter(self._visits))
+            self._end_visit(oldest)
+        delay_seconds = self._options.delay
+        if delay_seconds is None:
+            delay_seconds = DEFAULT_DELAY_SECONDS
+        visit = ExitStack()
+        client = visit.enter_context(visiting(url, self._options, self._network))
+        limits = replace(client.limits, pace=Pace(delay_seconds), budget=None, patience_seconds=PATIENCE_SECONDS)
+        origin = origin_of(url)
+        self._visits[origin] = visit
+        self._clients[origin] = client.under(limits)
 
     def _end_visit(self, origin: str) -> None:
-        _, visit = self._visits.pop(origin)
-        visit.close()
+        del self._clients[origin]
+        self._visits.pop(origin).close()
 
 
 def _not_requested(refusal: Refusal) -> SiteReconError:

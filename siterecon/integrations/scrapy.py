@@ -9,17 +9,18 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
 from typing import Any, Self, TypeVar, cast
+from urllib.parse import urlsplit
 
 from siterecon.formats.urls import site_of
 from siterecon.formats.user_agent import BROWSER, claimed_names
-from siterecon.formats.walls import MAX_WALL_BYTES
-from siterecon.integrations.enforcement import Turn, enforcer_for, fail, refusal_text, wire_url
+from siterecon.integrations.enforcement import Enforcer, Turn, fail, refusal_text, wire_url
 from siterecon.model.errors import InputError, install_advice
 from siterecon.model.exchange import Exchange, Refusal
 from siterecon.model.messages import msg
 from siterecon.model.plan import DEFAULT_DELAY_SECONDS
 from siterecon.net import transport
 from siterecon.net.client import PATIENCE_SECONDS, Limits
+from siterecon.net.network import Network
 from siterecon.net.pacing import Pace
 
 try:
@@ -68,7 +69,7 @@ class PoliteMiddleware:
             Pace(delay, settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")),
             patience_seconds=settings.getfloat("SITERECON_PATIENCE", PATIENCE_SECONDS),
         )
-        self._enforcer = enforcer_for(self._fetch_file, _options_in(settings), limits)
+        self._enforcer = Enforcer(self._fetch_file, _options_in(settings), limits, Network())
         self._queues: dict[str, DeferredLock] = defaultdict(DeferredLock)
         self._turns: dict[Request, list[Turn]] = defaultdict(list)  # one object may be scheduled twice
         self._waiting = threading.local()
@@ -85,6 +86,8 @@ class PoliteMiddleware:
         url = wire_url(request.url)
         if url is None:
             raise IgnoreRequest(msg("{url!r} has no valid host.", url=request.url))
+        if self._is_users_choice(request):
+            self._enforcer.steering.name(url)
         # The client blocks, so each host's next request waits on a thread, and the others queue behind it.
         queue = self._queues[site_of(url)]
         waiting = queue.run(self._on_thread, partial(self._enforcer.take_turn, url), request)
@@ -99,13 +102,14 @@ class PoliteMiddleware:
     async def process_response(self, request: Request, response: Response) -> Response:
         turn = self._turn_of(request)
         if turn is None:
+            self._hear_cached(request, response)
             return response
         exchange = turn.exchange
         with turn:
             _fill(exchange, response)
             exchange.elapsed_seconds = request.meta.get("download_latency", 0.0)  # without Scrapy's own pause
-            # Scrapy undoes compression only further up. The start is enough to tell a challenge page.
-            _decompress(exchange, transport.MAX_PAGE_BYTES if self._enforcer.judges_replies else MAX_WALL_BYTES)
+            _decompress(exchange)
+        self._enforcer.steering.hear(exchange)
         if self._enforcer.judges_replies:
             judging = self._on_thread(partial(self._enforcer.withheld, exchange), request)
             refusal = await maybe_deferred_to_future(judging)
@@ -118,10 +122,30 @@ class PoliteMiddleware:
         if turn:
             turn.end()
 
+    def _is_users_choice(self, request: Request) -> bool:
+        """A start request, or one for a host in `allowed_domains`."""
+        allowed_domains = getattr(self._crawler.spider, "allowed_domains", None) or ()
+        if urlsplit(request.url).hostname in allowed_domains:
+            return True
+        # A redirect inherits the mark of a start request, and so does a link that is given its page's meta.
+        is_derived = request.meta.get("redirect_times") or request.meta.get("depth")
+        return bool(request.meta.get("is_start_request")) and not is_derived
+
+    def _hear_cached(self, request: Request, response: Response) -> None:
+        """A reply from Scrapy's cache took no turn, but its links are followed all the same."""
+        url = wire_url(request.url)
+        if url and "cached" in response.flags:
+            exchange = Exchange(url=url)
+            _fill(exchange, response)
+            _decompress(exchange)
+            self._enforcer.steering.hear(exchange)
+
     def _check_place(self, settings: BaseSettings) -> None:
-        places = {name: at for name, at in settings.getwithbase("DOWNLOADER_MIDDLEWARES").items() if at is not None}
+        configured = settings.getwithbase("DOWNLOADER_MIDDLEWARES")
+        places = {name: place for name, place in configured.items() if place is not None}
         last = max(places.values())
-        if any(at == last and load_object(name) is not type(self) for name, at in places.items()):
+        last_ones = {load_object(name) for name, place in places.items() if place == last}
+        if last_ones != {type(self)}:
             raise InputError(
                 msg(
                     "PoliteMiddleware must come last in DOWNLOADER_MIDDLEWARES, or it would miss redirects and "
@@ -178,7 +202,10 @@ class PoliteMiddleware:
         """Each kind of refusal is a warning once for each host, so that an empty crawl explains itself."""
         error = RequestRefused(refusal)
         kind = (site_of(refusal.url), refusal.reason)
-        log.log(logging.DEBUG if kind in self._reported else logging.WARNING, "%s", error)
+        if kind in self._reported:
+            log.debug("%s", error)
+        else:
+            log.warning("%s", error)
         self._reported.add(kind)
         self._crawler.stats.inc_value(f"siterecon/refused/{refusal.reason}")
         return error
@@ -188,7 +215,8 @@ class PoliteMiddleware:
 
 
 def _options_in(settings: BaseSettings) -> dict[str, Any]:
-    names = claimed_names(settings.get("ROBOTSTXT_USER_AGENT") or settings.get("USER_AGENT") or "")
+    user_agent = settings.get("ROBOTSTXT_USER_AGENT") or settings.get("USER_AGENT")
+    names = claimed_names(user_agent or "")
     if not names or names[0] == BROWSER:
         raise InputError(msg("USER_AGENT names no crawler. Put your crawler's name in it, or in ROBOTSTXT_USER_AGENT."))
     return {
@@ -229,7 +257,9 @@ def _fill(exchange: Exchange, response: Response) -> None:
     ]
 
 
-def _decompress(exchange: Exchange, max_bytes: int) -> None:
+def _decompress(exchange: Exchange) -> None:
+    """Scrapy does it only in a middleware that sees the reply after this one."""
     coding = exchange.header("content-encoding")
     if coding:
-        exchange.body = transport.decompressed(exchange.body, coding, max_bytes)
+        exchange.body = transport.decompressed(exchange.body, coding, transport.MAX_PAGE_BYTES)
+        exchange.truncated = len(exchange.body) > transport.MAX_PAGE_BYTES

@@ -12,19 +12,15 @@ from w3lib.encoding import html_encoding
 
 from siterecon.formats.decoding import scannable
 from siterecon.formats.html import is_html
-from siterecon.formats.urls import origin_of
-from siterecon.integrations.enforcement import LOGIN_FIELDS, enforcer_for, fail, refusal_text, wire_url
+from siterecon.integrations.enforcement import Polite, check_deadline, fail, refusal_text, wire_url, with_login
 from siterecon.model.errors import InputError, SiteReconError
 from siterecon.model.exchange import Exchange, Refusal
 from siterecon.model.messages import msg
-from siterecon.model.plan import DEFAULT_DELAY_SECONDS
-from siterecon.net.client import PATIENCE_SECONDS, Limits
-from siterecon.net.network import Network
-from siterecon.net.pacing import Pace
 from siterecon.net.transport import Request
-from siterecon.storage.files import PathLike
 
-_CODECS_THAT_DROP = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
+_PIECE_BYTES = 1 << 16
+# For each byte order mark, the codec that leaves it out of the text.
+_CODECS_FOR_MARKS = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 
 
 class RequestRefused(requests.RequestException, SiteReconError):
@@ -38,107 +34,110 @@ class RequestRefused(requests.RequestException, SiteReconError):
         return refusal_text(self.refusal)
 
 
-class PoliteSession(requests.Session):
-    """Every request and redirect hop is checked against robots.txt and the purpose, and waits for its turn.
+class PoliteSession(Polite, requests.Session):
+    """Every request and redirect hop is checked against robots.txt and the purpose, and waits for its turn."""
 
-    `delay` and `concurrency` are your own pace, and never loosen the site's. A wait longer than `patience` seconds
-    raises `RequestRefused`. `config` holds the grants, and the defaults for `agent`, `contact` and `purpose`.
-    """
-
-    def __init__(
-        self,
-        agent: str | None = None,
-        *,
-        contact: str | None = None,
-        purpose: str | None = None,
-        delay: float = DEFAULT_DELAY_SECONDS,
-        concurrency: int = 1,
-        patience: float = PATIENCE_SECONDS,
-        config: PathLike | None = None,
-        network: Network | None = None,
-    ) -> None:
-        super().__init__()
-        given = {"agent": agent, "contact": contact, "purpose": purpose, "config": config}
-        limits = Limits(Pace(delay, concurrency), patience_seconds=patience)
-        self._enforcer = enforcer_for(self._fetch_file, given, limits, network)
+    def _connect(self, connection: dict[str, Any]) -> None:
+        requests.Session.__init__(self, **connection)  # it takes none, and so names any that is misspelt
         self._waiting = threading.local()  # the request for whose sake this thread may have to read robots.txt
         self.headers["User-Agent"] = self._enforcer.client.identity.user_agent
 
     def get_adapter(self, url: str) -> BaseAdapter:
         """Each hop passes here, whatever adapters are mounted."""
         adapter = super().get_adapter(url)
-        return _PoliteAdapter(self, adapter) if url.lower().startswith(("http:", "https:")) else adapter
+        if url.lower().startswith(("http:", "https:")):
+            return _PoliteAdapter(self, adapter)
+        return adapter
 
     def _send_in_turn(
         self, adapter: BaseAdapter, request: requests.PreparedRequest, how: dict[str, Any]
     ) -> requests.Response:
-        if isinstance(adapter, HTTPAdapter) and adapter.max_retries.total not in (0, False):
+        url = _url_sent_by(adapter, request)
+        self._waiting.request = url, request.headers, how
+        turn = self._enforcer.take_turn(url)
+        if isinstance(turn, Refusal):
+            raise RequestRefused(turn, request)
+        exchange = turn.exchange
+        with turn:
+            self._enforcer.identify(request.headers, request.method or "GET", url)
+            response = adapter.send(request, **how)
+            _take_head(exchange, response)
+            if how.get("stream") and not self._must_read(response, exchange):
+                exchange.truncated = True
+            else:
+                exchange.body = response.content  # the pause counts from the end of the reply
+        self._enforcer.steering.hear(exchange)
+        refusal = self._enforcer.withheld(exchange)
+        if refusal:
+            response.close()
+            raise RequestRefused(refusal, request)
+        if exchange.body:
+            response.encoding = _encoding_of(exchange) or response.encoding
+        return response
+
+    def _must_read(self, response: requests.Response, exchange: Exchange) -> bool:
+        """Even if the caller would stream it: a page can reserve the purpose, and requests reads a redirect anyway."""
+        return response.is_redirect or (self._enforcer.judges_replies and is_html(exchange))
+
+    def _fetch_file(self, wanted: Request) -> Exchange:
+        waiting_url, waiting_headers, how = self._waiting.request
+        headers = with_login(wanted, waiting_url, waiting_headers)
+        how = how | {"stream": True, "timeout": how.get("timeout") or wanted.timeout_seconds}
+        exchange = Exchange(url=wanted.url, started_at=self._enforcer.client.clock.now())
+        began = time.monotonic()
+        try:
+            request = requests.Request("GET", wanted.url, headers).prepare()
+            adapter = super().get_adapter(wanted.url)
+            with adapter.send(request, **how) as response:
+                exchange.body = _read_within_limits(response, wanted, began)
+        except (OSError, urllib3.exceptions.HTTPError) as error:
+            return fail(exchange, error)
+        _take_head(exchange, response)
+        exchange.truncated = len(exchange.body) > wanted.max_bytes
+        return exchange
+
+
+def _url_sent_by(adapter: BaseAdapter, request: requests.PreparedRequest) -> str:
+    target = request.path_url
+    if isinstance(adapter, HTTPAdapter):
+        if adapter.max_retries.total not in (0, False):
             raise InputError(
                 msg(
                     "An adapter with max_retries repeats requests without waiting for their turn. "
                     "Mount it without retries, and repeat the call instead: each call waits as the site asks."
                 )
             )
-        target = adapter.request_url(request, None) if isinstance(adapter, HTTPAdapter) else request.path_url
-        url = wire_url(request.url or "", target)
-        if url is None:
-            raise requests.exceptions.InvalidURL(msg("{url!r} has no valid host.", url=request.url), request=request)
-        self._waiting.request = origin_of(url), request.headers, how
-        turn = self._enforcer.take_turn(url)
-        if isinstance(turn, Refusal):
-            raise RequestRefused(turn, request)
-        try:
-            self._enforcer.identify(request.headers, request.method or "GET", url)
-            response = adapter.send(request, **how)
-            turn.exchange.status = response.status_code
-            turn.exchange.headers = list(response.headers.items())
-            # A page can reserve the purpose in its body, so it is read even if the caller would stream it.
-            if not how.get("stream") or (self._enforcer.judges_replies and is_html(turn.exchange)):
-                turn.exchange.body = response.content  # the pause counts from the end of the reply
-        finally:
-            turn.end()
-        refusal = self._enforcer.withheld(turn.exchange)
-        if refusal:
-            response.close()
-            raise RequestRefused(refusal, request)
-        if turn.exchange.body:
-            response.encoding = _encoding_of(turn.exchange) or response.encoding
-        return response
+        target = adapter.request_url(request, None)
+    url = wire_url(request.url or "", target)
+    if url is None:
+        raise requests.exceptions.InvalidURL(msg("{url!r} has no valid host.", url=request.url), request=request)
+    return url
 
-    def _fetch_file(self, request: Request) -> Exchange:
-        origin, headers, how = self._waiting.request
-        login = {name: headers[name] for name in LOGIN_FIELDS if name in headers and origin_of(request.url) == origin}
-        exchange = Exchange(url=request.url, started_at=self._enforcer.client.clock.now())
-        deadline = time.monotonic() + request.timeout_seconds
-        how = how | {"stream": True, "timeout": how.get("timeout") or request.timeout_seconds}
-        try:
-            prepared = requests.Request("GET", request.url, request.headers | login).prepare()
-            with super().get_adapter(request.url).send(prepared, **how) as response:
-                body = bytearray()
-                while len(body) <= request.max_bytes and (chunk := response.raw.read1(1 << 16, decode_content=True)):
-                    body += chunk
-                    if time.monotonic() > deadline:
-                        raise TimeoutError(
-                            msg(
-                                "no complete reply within {timeout_seconds:.3g} s",
-                                timeout_seconds=request.timeout_seconds,
-                            )
-                        )
-        except (OSError, urllib3.exceptions.HTTPError) as error:
-            return fail(exchange, error)
-        exchange.status = response.status_code
-        exchange.headers = list(response.headers.items())
-        exchange.body = bytes(body)
-        exchange.truncated = len(body) > request.max_bytes
-        return exchange
+
+def _take_head(exchange: Exchange, response: requests.Response) -> None:
+    exchange.status = response.status_code
+    exchange.headers = list(response.headers.items())
+
+
+def _read_within_limits(response: requests.Response, wanted: Request, began: float) -> bytes:
+    body = bytearray()
+    while len(body) <= wanted.max_bytes:
+        piece = response.raw.read1(_PIECE_BYTES, decode_content=True)
+        if not piece:
+            break
+        body += piece
+        check_deadline(began, wanted)
+    return bytes(body)
 
 
 def _encoding_of(exchange: Exchange) -> str | None:
     """As a browser finds it. requests would read every page whose header names no charset as Latin-1."""
     if not is_html(exchange) and not exchange.media_type.startswith("text/"):
         return None
-    encoding = html_encoding(exchange.header("content-type"), scannable(exchange.body), url=exchange.url)
-    return next((codec for mark, codec in _CODECS_THAT_DROP.items() if exchange.body.startswith(mark)), encoding)
+    for mark, codec in _CODECS_FOR_MARKS.items():
+        if exchange.body.startswith(mark):
+            return codec
+    return html_encoding(exchange.header("content-type"), scannable(exchange.body), url=exchange.url)
 
 
 class _PoliteAdapter(BaseAdapter):

@@ -6,6 +6,7 @@ import socket
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
+from enum import Enum, auto
 from itertools import zip_longest
 
 from siterecon.formats.urls import ip_address_of
@@ -24,8 +25,18 @@ class ForbiddenAddress(Exception):
     """Not an OSError, so that urllib3 lets it through as it is."""
 
 
+class Reach(Enum):
+    """What kind of addresses a host has."""
+
+    PUBLIC = auto()
+    PRIVATE = auto()
+    BOTH = auto()
+    UNKNOWN = auto()
+
+
 def system_resolver(host: str) -> list[str]:
-    return [str(found[4][0]) for found in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)]
+    answers = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    return [str(socket_address[0]) for *_, socket_address in answers]
 
 
 def _unwrapped(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
@@ -48,6 +59,10 @@ def _is_public(text: str, from_dns: bool) -> bool:
 def _may_hold_credentials(text: str) -> bool:
     address = _unwrapped(text)
     return address.is_link_local or address in _CREDENTIAL_SERVICES
+
+
+def _credentials_error(host: str) -> ForbiddenAddress:
+    return ForbiddenAddress(msg("{host} is an address where clouds keep a machine's credentials", host=host))
 
 
 def _is_ipv6(address: str) -> bool:
@@ -77,10 +92,10 @@ class AddressGuard:
         addresses = [host]
         if from_dns:
             addresses = self._addresses_of(host, timeout_seconds)
-        # Not even if it is named, since a dataset or a list of sites may be a stranger's.
+        # These are refused even for a named host, since a dataset or a list of sites may be a stranger's.
         addresses = [address for address in addresses if not _may_hold_credentials(address)]
         if not addresses:
-            raise ForbiddenAddress(msg("{host} is an address where clouds keep a machine's credentials", host=host))
+            raise _credentials_error(host)
         usable = [address for address in addresses if _is_public(address, from_dns)]
         if host in self._named:
             is_private = self._private.setdefault(host, not usable)
@@ -91,6 +106,22 @@ class AddressGuard:
         if not usable:
             raise ForbiddenAddress(msg("{host} is a private address, to which a site may not send us", host=host))
         return self._in_order(host, usable)
+
+    def reach_of(self, host: str, timeout_seconds: float) -> Reach:
+        """For a caller that connects by name, and so may get any of the host's addresses."""
+        host = host.strip("[]")
+        from_dns = ip_address_of(host) is None
+        addresses = [host]
+        if from_dns:
+            addresses = self._look_up(host, timeout_seconds)
+        if any(map(_may_hold_credentials, addresses)):
+            raise _credentials_error(host)
+        public = [address for address in addresses if _is_public(address, from_dns)]
+        if not public:
+            return Reach.PRIVATE
+        if len(public) < len(addresses):
+            return Reach.BOTH
+        return Reach.PUBLIC
 
     def only_named(self) -> "AddressGuard":
         """A guard that lets no other host be private, even where the site is."""

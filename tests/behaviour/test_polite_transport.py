@@ -8,7 +8,13 @@ import time
 import httpx
 import pytest
 
-from siterecon.integrations.httpx import AsyncPoliteTransport, PoliteTransport, RequestRefused
+from siterecon.integrations.httpx import (
+    AsyncPoliteClient,
+    AsyncPoliteTransport,
+    PoliteClient,
+    PoliteTransport,
+    RequestRefused,
+)
 from tests.support.site import Reply, html
 
 RULES = "User-agent: *\nDisallow: /\n\nUser-agent: acmebot\nDisallow: /private\nDisallow: /*?sort=\nCrawl-delay: 7\n"
@@ -20,7 +26,7 @@ def get(request, network):
 
     def in_turn(*urls, **how):
         results = []
-        with httpx.Client(transport=PoliteTransport("acmebot", network=network, **how)) as client:
+        with PoliteClient("acmebot", network=network, **how) as client:
             for url in urls:
                 try:
                     results.append(client.get(url, follow_redirects=True))
@@ -30,7 +36,7 @@ def get(request, network):
 
     async def awaited(*urls, **how):
         results = []
-        async with httpx.AsyncClient(transport=AsyncPoliteTransport("acmebot", network=network, **how)) as client:
+        async with AsyncPoliteClient("acmebot", network=network, **how) as client:
             for url in urls:
                 try:
                     results.append(await client.get(url, follow_redirects=True))
@@ -122,3 +128,24 @@ def test_many_tasks_keep_the_delay_and_cancelled_ones_leave_no_turn_behind(site)
     sent = len(site.requests)
     time.sleep(0.2)
     assert len(site.requests) == sent
+
+
+def test_a_clients_proxy_is_used_only_after_the_checks(site, get):
+    site.serve("http://tea.example/robots.txt", RULES)
+    refused, page = get("http://tea.example/private", "http://tea.example/", proxy=site.origin, params={"a": 1})
+    assert (refused, page.status_code) == ("robots", 404)
+    assert site.requested_paths == ["http://tea.example/robots.txt", "http://tea.example/?a=1"]
+
+
+@pytest.mark.parametrize("argument", ["mounts", "transport"])
+def test_a_clients_own_transport_is_used_only_after_the_checks(get, argument):
+    seen = []
+
+    def answer(request):
+        seen.append(request.url.path)
+        return httpx.Response(200, stream=httpx.ByteStream(RULES.encode()))
+
+    own = httpx.MockTransport(answer)
+    given = {"mounts": {"all://": own}, "transport": own}[argument]
+    assert get("http://tea.example/private", "http://tea.example/a", **{argument: given})[0] == "robots"
+    assert seen == ["/robots.txt", "/a"]
