@@ -18,7 +18,8 @@ from siterecon.net.credentials import Credentials
 from siterecon.net.transport import Request
 from siterecon.storage.files import read_text
 
-USER_VARIABLE, PASSWORD_VARIABLE = "SITERECON_USER", "SITERECON_PASSWORD"
+USER_VARIABLE = "SITERECON_USER"
+PASSWORD_VARIABLE = "SITERECON_PASSWORD"
 
 VARIABLE_REFERENCE = re.compile(r"\$\{(\w+)\}")
 
@@ -28,23 +29,25 @@ class NoLoginForm(InputError):
 
 
 def credentials_for(options: CrawlOptions, origins: set[str]) -> Credentials:
-    credentials = Credentials(
-        origins,
-        {name: _expanded(value) for name, value in options.headers.items()},
-        parse_cookies_txt(read_text(options.cookies), str(options.cookies)) if options.cookies else (),
-        (required_variable(USER_VARIABLE), required_variable(PASSWORD_VARIABLE)) if options.basic_auth else None,
-    )
-    names = [
-        name
-        for value in (*options.headers.values(), *options.login_fields.values())
-        for name in VARIABLE_REFERENCE.findall(value)
-    ]
+    headers = {name: _expanded(value) for name, value in options.headers.items()}
+    cookies = []
+    if options.cookies:
+        cookies = parse_cookies_txt(read_text(options.cookies), str(options.cookies))
+    basic_auth = None
+    if options.basic_auth:
+        basic_auth = required_variable(USER_VARIABLE), required_variable(PASSWORD_VARIABLE)
+    credentials = Credentials(origins, headers, cookies, basic_auth)
+    for field, value in [*options.headers.items(), *options.login_fields.items()]:
+        for variable in VARIABLE_REFERENCE.findall(value):
+            credentials.keep_secret(variable, required_variable(variable), [field])
     if options.login:
-        required_variable(USER_VARIABLE)
-        names.append(PASSWORD_VARIABLE)
-    for name in names:
-        credentials.keep_secret(name, required_variable(name))
+        _keep_password_secret(credentials, required_variable(USER_VARIABLE))
     return credentials
+
+
+def _keep_password_secret(credentials: Credentials, known_by: str) -> None:
+    """`known_by` may stand before it on a page: the user's name, or the name of its field."""
+    credentials.keep_secret(PASSWORD_VARIABLE, required_variable(PASSWORD_VARIABLE), [known_by])
 
 
 def log_in(client: Client, options: CrawlOptions, site: str) -> None:
@@ -64,6 +67,7 @@ def log_in(client: Client, options: CrawlOptions, site: str) -> None:
         raise InputError(
             msg("The form at {url} sends the password to another origin. Use a browser and --cookies.", url=url)
         )
+    _keep_password_secret(client.credentials, form.password_field)
     body, content_type = encode_form(form, _filled_in(form, options))
     headers = {"Content-Type": content_type, "Referer": page.url, "Origin": origin_of(page.url)}
     fetch = client.fetch(Request(url=form.action, headers=headers, form=body, retry=False, role=Role.LOGIN), "login")
@@ -94,7 +98,7 @@ def _filled_in(form: LoginForm, options: CrawlOptions) -> list[tuple[str, str]]:
 def _reply(fetch: Fetch) -> Exchange:
     if fetch.found:
         return fetch.found
-    ended = ending_for(fetch.refusal) if fetch.refusal else None
+    ended = fetch.refusal and ending_for(fetch.refusal)
     if ended:
         raise ended
     was_refused = fetch.final is None or fetch.final.status in (400, 401, 403, 422)

@@ -1,6 +1,5 @@
 """The user's own login, and the site's cookies. Secrets go to their origin alone and are never recorded."""
 
-import base64
 import email.message
 import re
 import threading
@@ -16,6 +15,7 @@ from siterecon.model.exchange import Exchange
 from siterecon.model.messages import msg
 from siterecon.net.cookies import CookieFilter
 from siterecon.net.masking import Secrets, has_secret_name, looks_random
+from siterecon.net.proxies import basic_authorization
 
 _FIELD_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _FIELD_VALUE = re.compile(r"[\t\x20-\x7e]*")
@@ -43,8 +43,9 @@ class Credentials:
         for name, value in (headers or {}).items():
             self._add_header(name.strip(), value.strip())
         if basic_auth:
-            self._add_header("Authorization", "Basic " + base64.b64encode(":".join(basic_auth).encode()).decode())
-            self.keep_secret("password", basic_auth[1])
+            user, password = basic_auth
+            self._add_header("Authorization", basic_authorization(user, password))
+            self.keep_secret("password", password, [user])
         for cookie in cookies:
             self._own_jar.set_cookie(cookie)
             if self._is_for_origins(cookie):
@@ -53,9 +54,9 @@ class Credentials:
         self.has_session = bool(self._given_cookies or len(self._own_jar))  # a login that can lapse
         self._any_cookies = False
 
-    def keep_secret(self, name: str, value: str) -> None:
+    def keep_secret(self, name: str, value: str, other_names: Iterable[str] = ()) -> None:
         self.in_use = True
-        self.secrets.add_password(name, value)
+        self.secrets.add_password(name, value, other_names)
 
     def headers_for(self, url: str) -> dict[str, str]:
         if not (self.in_use or self._any_cookies):
@@ -95,7 +96,9 @@ class Credentials:
             self._given_cookies = {name: pair for name, pair in self._given_cookies.items() if name not in renewed}
 
     def for_storing(self, exchange: Exchange) -> Exchange:
-        return self.secrets.masked_exchange(exchange) if self.in_use else exchange
+        if not self.in_use:
+            return exchange
+        return self.secrets.masked_exchange(exchange)
 
     def keep_session_secret(self) -> None:
         """After a form login, the site's cookies are the credential."""
@@ -107,7 +110,8 @@ class Credentials:
         for cookie in self._own_jar:
             name = cookie.name
             value = cookie.value or ""
-            if has_secret_name(name) or (name in self._login_cookies and looks_random(value)):
+            renews_login = name in self._login_cookies and looks_random(value)
+            if renews_login or has_secret_name(name):
                 self.secrets.add_token(f"cookie {name}", name, value, renewed=True)
 
     def _keep_cookie_secret(self, name: str, value: str) -> None:
@@ -118,11 +122,14 @@ class Credentials:
     def _is_for_origins(self, cookie: Cookie) -> bool:
         """A browser exports the cookies of every site."""
         domain = "." + cookie.domain.lstrip(".")
-        hosts = [host_of(origin + "/") for origin in self.origins]
-        return any(f".{host}".endswith(domain) or f".{host}.local" == domain for host in hosts)
+        for origin in self.origins:
+            host = "." + host_of(origin + "/")
+            if host.endswith(domain) or f"{host}.local" == domain:  # http.cookiejar's name for a host without dots
+                return True
+        return False
 
     def _add_header(self, name: str, value: str) -> None:
-        if not _FIELD_NAME.fullmatch(name) or not _FIELD_VALUE.fullmatch(value):
+        if not (_FIELD_NAME.fullmatch(name) and _FIELD_VALUE.fullmatch(value)):
             raise InputError(msg("A header is not valid. Write it as 'Name: value', in ASCII and on one line."))
         if name.lower() in _OURS_TO_SET:
             raise InputError(

@@ -25,6 +25,11 @@ _SOCKS5_NOT_ALLOWED = "0x02"  # RFC 1928, section 6; PySocks gives the code only
 _PROXY_STATUS_ERROR = re.compile(r";\s*error=")  # RFC 9209
 
 
+def basic_authorization(user: str, password: str) -> str:
+    token = base64.b64encode(f"{user}:{password}".encode())
+    return f"Basic {token.decode()}"
+
+
 class Proxy(Struct, frozen=True):
     scheme: str
     host: str
@@ -46,8 +51,7 @@ class Proxy(Struct, frozen=True):
     def login_headers(self) -> dict[str, str]:
         if not self.user:
             return {}
-        token = base64.b64encode(f"{self.user}:{self.password}".encode()).decode()
-        return {"Proxy-Authorization": f"Basic {token}"}
+        return {"Proxy-Authorization": basic_authorization(self.user, self.password)}
 
     def connect(self) -> socket.socket:
         """To an HTTP proxy itself. It is the user's own choice, so it may be at any address."""

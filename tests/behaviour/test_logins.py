@@ -226,3 +226,27 @@ def test_a_start_page_that_moves_to_a_secret_folder_resumes(site, network):
 def test_a_form_whose_action_is_a_fragment_posts_to_its_page(site, network):
     serve_form(site, action="#")
     assert siterecon.crawl(site.url, out="out", login="/login", network=network).run().pages == 4
+
+
+@pytest.mark.parametrize("password", ["tea", "1234", "Admin"])
+@pytest.mark.parametrize("encoding", ["utf-8", "gbk"])
+def test_a_short_password_is_masked_where_it_is_shown_as_one_and_nowhere_else(
+    site, network, monkeypatch, password, encoding
+):
+    monkeypatch.setenv("SITERECON_PASSWORD", password)
+    site.serve("/login", FORM.format(action="/session"))
+    site.serve("/session", "Welcome")
+    echoes = (
+        '<a href="/next?pw={0}">On</a><input value="{0}" type=password><input name=pw value={0}>'
+        '<script>user = {{"userPassword": "{0}", login: "me@example.com:{0}"}}</script>'
+        "<p>Your password is <b>{0}</b>.<table><tr><th>密码：</th><td class=shown>{0}</td></table>"
+    )
+    unrelated = f'<p>We sell {password}. Secret: {password}.<input name=q value="{password}"><i>pin={password}5</i>'
+    page = echoes.format(password) + unrelated
+    site.serve("/", page.encode(encoding), content_type=f"text/html; charset={encoding}")
+    site.serve(f"/next?pw={password}", html("Next"))
+    siterecon.crawl(site.url, out="out", login="/login", network=network).run()
+    stored = echoes.format("[secret]") + unrelated
+    assert stored.encode(encoding) in everything_written()
+    assert f"pw={password}".encode() not in everything_written()
+    assert records()["/next?pw=[secret]"]["title"] == "Next"
