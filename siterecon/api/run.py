@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from siterecon.config.loading import load_options
-from siterecon.model.run import RunSummary
+from siterecon.model.run import DECISIONS_NAME, RUN_SUMMARY_NAME, SENDING_NAME, RunSummary
 from siterecon.net.network import Network
 from siterecon.proxy.clients import open_clients
-from siterecon.proxy.log import DecisionLog
+from siterecon.proxy.log import DecisionLog, SendingLog
 from siterecon.proxy.options import RunOptions
 from siterecon.proxy.running import check_command, run_command
 from siterecon.proxy.services import parse_services
@@ -38,14 +38,15 @@ def run(
     tally = Tally()
     with open_clients(chosen, network) as clients:
         folder = make_folder(out or Path("reports", "runs", f"{started_at:%Y%m%d-%H%M%S}-{os.getpid()}"))
-        (folder / "run.json").unlink(missing_ok=True)
-        with (folder / "decisions.jsonl").open("wb") as file:
-            log = DecisionLog(file)
+        (folder / RUN_SUMMARY_NAME).unlink(missing_ok=True)
+        with (folder / DECISIONS_NAME).open("wb") as decisions, (folder / SENDING_NAME).open("wb") as sending:
+            log = DecisionLog(decisions)
             ended = run_command(
                 command,
                 clients.for_url,
                 allow=chosen.allow,
                 sites=sites,
+                on_sending=SendingLog(sending).write,
                 on_decision=lambda decision: tally.add(log.write(decision)),
             )
     visitor = chosen.visitor()
@@ -66,6 +67,7 @@ def run(
         counts=tally.counts(),
         folder=str(folder),
     )
-    write_file(folder / "run.json", pretty_json(summary))
-    sign_results(folder, chosen.signing, ["decisions.jsonl", "run.json"])
+    write_file(folder / RUN_SUMMARY_NAME, pretty_json(summary))
+    (folder / SENDING_NAME).unlink(missing_ok=True)
+    sign_results(folder, chosen.signing, [DECISIONS_NAME, RUN_SUMMARY_NAME])
     return summary

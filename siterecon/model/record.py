@@ -66,7 +66,7 @@ class Visit(Struct, frozen=True, kw_only=True):
     purpose: Purpose | None = None
     started_at: datetime
     ended_at: datetime
-    outcome: str  # a decision, an ending, or "failed", "ran" or "checked"
+    outcome: str  # a decision, an ending, or "unfinished", "failed", "ran" or "checked"
     reason: str = ""
     rule_files: list[RuleFile] = []
     statements: list[str] = []  # the site's words that bear on the purpose, each with its place

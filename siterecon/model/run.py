@@ -8,6 +8,10 @@ from siterecon.model.purpose import Purpose
 
 RUN_SCHEMA = 1
 
+DECISIONS_NAME = "decisions.jsonl"
+RUN_SUMMARY_NAME = "run.json"
+SENDING_NAME = "sending.jsonl"  # a `Sending` for each request. It is removed when the run ends
+
 
 class DecisionRecord(Struct, kw_only=True):
     """A line of decisions.jsonl. Times are seconds since the epoch."""
@@ -30,6 +34,18 @@ class DecisionRecord(Struct, kw_only=True):
     error: str | None = None
     user_agent: str | None = None  # as the site saw it
     original_user_agent: str = ""
+    # Those of the site's table in siterecon.toml, where it has one.
+    agent: str | None = None
+    contact: str | None = None
+    purpose: Purpose | None = None
+
+
+class Sending(Struct, frozen=True):
+    """Written before a request leaves. A run that is killed meanwhile writes no decision for it."""
+
+    origin: str
+    arrived_at: float  # the same as in its decision
+    sent_at: float
 
 
 class RefusedRequests(Struct):

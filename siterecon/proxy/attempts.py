@@ -5,6 +5,7 @@ from collections.abc import Callable
 from msgspec import Struct
 
 from siterecon.model.exchange import Exchange, Headers, Refusal, header_values
+from siterecon.model.identity import Visitor
 
 
 class Attempt(Struct, frozen=True):
@@ -40,6 +41,7 @@ class Decision(Struct, frozen=True):
     exchange: Exchange | None = None  # None if nothing was sent
     body_bytes: int = 0  # how much of the reply's body came, as it was sent
     delay_seconds: float = 0.0  # the pause that was in force when it was sent
+    visitor: Visitor | None = None  # whose rules it was judged by; None if the owner's screen decided
 
 
 Screen = Callable[[Attempt], Refusal | Exchange | None]

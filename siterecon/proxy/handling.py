@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from siterecon.formats.urls import host_of, site_of
 from siterecon.model.exchange import Exchange, Refusal
+from siterecon.model.identity import Visitor
 from siterecon.model.messages import msg
 from siterecon.net.client import Client
 from siterecon.net.pacing import HostPacer
@@ -32,6 +33,7 @@ class Handling:
         self._call: Call | None = None
         self._forwarding: Forwarding | None = None
         self._refusal: Refusal | None = None
+        self._visitor: Visitor | None = None
 
     @property
     def is_busy(self) -> bool:
@@ -59,12 +61,13 @@ class Handling:
     def _decision(self) -> Decision:
         sent = self._forwarding
         if sent is None:
-            return Decision(self._attempt, self._refusal)
+            return Decision(self._attempt, self._refusal, visitor=self._visitor)
         refusal = self._refusal or sent.withheld
-        return Decision(self._attempt, refusal, sent.exchange, sent.body_bytes, sent.delay_seconds)
+        return Decision(self._attempt, refusal, sent.exchange, sent.body_bytes, sent.delay_seconds, self._visitor)
 
     def _forward(self, owners_client: Client) -> Refusal | None:
         attempt = self._attempt
+        self._visitor = owners_client.visitor
         client = owners_client.until(self._is_cut)
         if not isinstance(client.transport, RelayingTransport):
             return Refusal(attempt.url, "evidence", msg("the saved evidence does not hold it"))

@@ -5,37 +5,64 @@ import re
 import threading
 import time
 from typing import IO
+from urllib.parse import unquote_plus
 
 import msgspec
 
+from siterecon.formats.urls import origin_of
 from siterecon.model.exchange import header_values
-from siterecon.model.run import DecisionRecord
+from siterecon.model.run import DecisionRecord, Sending
 from siterecon.net.masking import MASK, Secrets, has_secret_name, looks_random
 from siterecon.proxy.attempts import Attempt, Decision
 
 _PARAMETER = re.compile(r"(?<=[?&;])([^=&;?/\s]+)=([^&;\s]+)")
 _SECRET_PARAMETERS = ("sig", "code", "pwd", "ak", "appid")  # besides those whose names say so
-_SHORTEST_SECRET = 8
+_SHORTEST_CREDENTIAL = 8
+
+# A secret need bear no mark, so a value is also masked for how many of its characters are not in a word or a number.
+_SHORTEST_IN_QUERY = 6
+_SHORTEST_IN_PATH = 12  # more than the ids of most products and videos have
+_ORIGIN_OR_SEGMENT = re.compile(rf"https?://[^/\s]+|(?<=[/?&])([\w.:%+~-]{{{_SHORTEST_IN_PATH},}})", re.ASCII)
+_PART = re.compile(r"[A-Za-z0-9]+")
+_WORD_OR_NUMBER = re.compile(r"[0-9]{1,13}|[A-Z]{1,11}|[a-z]{0,19}(?:[A-Z]{1,5}[a-z]{2,19})*")
 
 
-class DecisionLog:
-    """Safe to share between threads. Each line is on disk when `write` returns."""
+class _Lines:
+    """Safe to share between threads. Each line has left the process when `_append` returns."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
         self._lock = threading.Lock()
-        self._from_environment = Secrets()
-        for name, value in os.environ.items():
-            if has_secret_name(name) and looks_random(value):
-                self._from_environment.add_password(name, value)
 
-    def write(self, decision: Decision) -> DecisionRecord:
-        record = self._record_of(decision)
+    def _append(self, record: DecisionRecord | Sending) -> None:
         line = msgspec.json.encode(record) + b"\n"
         with self._lock:
             if not self._file.closed:
                 self._file.write(line)
                 self._file.flush()
+
+
+class SendingLog(_Lines):
+    def write(self, attempt: Attempt) -> None:
+        self._append(Sending(origin_of(attempt.url), attempt.arrived_at, time.time()))
+
+
+class DecisionLog(_Lines):
+    def __init__(self, file: IO[bytes]) -> None:
+        super().__init__(file)
+        self._from_environment = Secrets()
+        self._secret_words: set[str] = set()  # they could be anything else too, so they count only as a whole value
+        for name, value in os.environ.items():
+            if not has_secret_name(name):
+                continue
+            if looks_random(value):
+                self._from_environment.add_password(name, value)
+            elif len(value) >= _SHORTEST_IN_QUERY:
+                self._secret_words.add(value)
+
+    def write(self, decision: Decision) -> DecisionRecord:
+        record = self._record_of(decision)
+        self._append(record)
         return record
 
     def _record_of(self, decision: Decision) -> DecisionRecord:
@@ -51,6 +78,10 @@ class DecisionLog:
             original_user_agent=attempt.user_agent,
             destination=attempt.header("sec-fetch-dest"),
         )
+        if decision.visitor:
+            record.agent = decision.visitor.identity.agent
+            record.contact = decision.visitor.identity.contact
+            record.purpose = decision.visitor.purpose
         if refusal:
             record.reason = refusal.reason
             record.detail = self._masked(refusal.detail, attempt)
@@ -69,19 +100,44 @@ class DecisionLog:
     def _masked(self, text: str, attempt: Attempt) -> str:
         for credential in _credentials(attempt):
             text = text.replace(credential, MASK)
-        return self._from_environment.masked(masked_url(text))
+        text = self._from_environment.masked(text)
+        text = _PARAMETER.sub(self._masked_parameter, text)
+        return _ORIGIN_OR_SEGMENT.sub(_masked_segment, text)
+
+    def _masked_parameter(self, parameter: re.Match[str]) -> str:
+        name, value = parameter.groups()
+        plain = unquote_plus(value)
+        if plain in self._secret_words or _odd_characters(plain) >= _SHORTEST_IN_QUERY:
+            return f"{name}={MASK}"
+        return _masked_by_name(parameter)
 
 
 def masked_url(text: str) -> str:
     """Without the values of parameters such as `api_key`."""
+    return _PARAMETER.sub(_masked_by_name, text)
 
-    def masked(parameter: re.Match[str]) -> str:
-        name, value = parameter.groups()
-        if has_secret_name(name) or (name.lower() in _SECRET_PARAMETERS and looks_random(value)):
-            return f"{name}={MASK}"
-        return parameter[0]
 
-    return _PARAMETER.sub(masked, text)
+def _masked_by_name(parameter: re.Match[str]) -> str:
+    name, value = parameter.groups()
+    may_be_secret = name.lower() in _SECRET_PARAMETERS
+    if has_secret_name(name) or (may_be_secret and looks_random(value)):
+        return f"{name}={MASK}"
+    return parameter[0]
+
+
+def _masked_segment(found: re.Match[str]) -> str:
+    segment = found[1]
+    if segment and _odd_characters(unquote_plus(segment)) >= _SHORTEST_IN_PATH:
+        return MASK
+    return found[0]
+
+
+def _odd_characters(text: str) -> int:
+    """0 for `green-tea-2024`, and 7 for `hunter2`. Short mixtures such as `mp3` count only beside a longer one."""
+    lengths = [len(part) for part in _PART.findall(text) if not _WORD_OR_NUMBER.fullmatch(part)]
+    if max(lengths, default=0) <= 4:
+        return 0
+    return sum(lengths)
 
 
 def _credentials(attempt: Attempt) -> list[str]:
@@ -92,4 +148,5 @@ def _credentials(attempt: Attempt) -> list[str]:
             values += [pair.partition("=")[2] for pair in value.split(";")]
         elif has_secret_name(name):
             values.append(value.rpartition(" ")[2])
-    return [value for value in values if len(value) >= _SHORTEST_SECRET and looks_random(value)]
+    long_values = [value for value in values if len(value) >= _SHORTEST_CREDENTIAL]
+    return list(filter(looks_random, long_values))

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from siterecon.formats.urls import host_of, ip_address_of
 from siterecon.model.errors import InputError
 from siterecon.model.messages import msg
-from siterecon.proxy.attempts import Decision, Hooks, Screen
+from siterecon.proxy.attempts import Attempt, Decision, Hooks, Screen
 from siterecon.proxy.command import Address, Ended, Sandbox, Stream, open_sandbox
 from siterecon.proxy.environment import chromium_mounts, content_of, usual_authorities, with_proxy, write_trust
 from siterecon.proxy.handling import ClientFor
@@ -35,6 +35,7 @@ def run_command(
     allow: Iterable[str] = (),
     sites: Sequence[str] = (),
     screen: Screen = lambda attempt: None,
+    on_sending: Callable[[Attempt], None] = lambda attempt: None,
     on_decision: Callable[[Decision], None] = lambda decision: None,
     stop: threading.Event | None = None,
     stdout: Stream = None,
@@ -46,7 +47,7 @@ def run_command(
     check_command(command, inherited, cwd)
     services = parse_services(allow, sites)
     by_address = {(address, service.port): service for service in services for address in service.addresses()}
-    proxy = Proxy(client_for, Hooks(screen=screen, on_decision=on_decision), services)
+    proxy = Proxy(client_for, Hooks(screen=screen, on_sending=on_sending, on_decision=on_decision), services)
 
     def should_stop() -> bool:
         return proxy.failure is not None or (stop is not None and stop.is_set())

@@ -1,6 +1,7 @@
 """A crawl's folder: each run's load, and what it holds now. Its database is not opened, since that would change it."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from siterecon.model.crawl import SUMMARY_SCHEMA, CrawlSummary
 from siterecon.model.errors import InputError
 from siterecon.model.messages import msg
 from siterecon.model.record import Content, Load, Omission, Visit
+from siterecon.recorder.archives import ArchivedRun, unlisted_runs
 from siterecon.recorder.audits import read_audits
 from siterecon.recorder.notes import Notes, count_item
 from siterecon.storage.crawl_runs import CrawlRun, read_runs, run_of
@@ -37,26 +39,50 @@ class _Page(Struct, gc=False):
 
     @property
     def is_kept(self) -> bool:
-        return 200 <= (self.status or 0) < 300 and self.sha256 is not None and not self.reserved
+        if self.status is None or self.sha256 is None:
+            return False
+        return 200 <= self.status < 300 and not self.reserved
 
 
 def read_crawl_folder(folder: Path, notes: Notes) -> list[Visit]:
     audits = read_audits(folder / "audit", notes, has_evidence=False)
     try:
-        return _visits(folder, audits, notes)
+        summary = _summary(folder)
+        listed = read_runs(folder)
+        if summary and not listed:
+            listed = [run_of(summary)]
+        unlisted = unlisted_runs(folder, listed)
+        runs: list[CrawlRun | ArchivedRun] = [*listed, *unlisted]
+        visits = [_unlisted_visit(run, summary, folder, audits) for run in unlisted]
+        if summary:
+            visits += _listed_visits(listed, summary, _contents(folder, runs, notes), folder, audits)
     except InputError as error:
         notes.problem(folder, str(error))
         return audits
+    if summary is None and not _never_began(folder, audits):
+        notes.problem(folder, msg("This crawl has not ended, so its pages are left out. Resume it, or let it end."))
+    if summary and not audits:
+        notes.remark(folder, msg("This crawl has no audit of its own. The rules that it read are in its WARC files."))
+    own_audits = [replace(audit, is_part_of_crawl=_is_during(audit.started_at, runs)) for audit in audits]
+    return own_audits + visits
 
 
-def _visits(folder: Path, audits: list[Visit], notes: Notes) -> list[Visit]:
+def _summary(folder: Path) -> CrawlSummary | None:
     if not (folder / SUMMARY_NAME).is_file():
-        if audits and audits[-1].outcome in ("stop", "unknown") and not (folder / PAGES_NAME).is_file():
-            return audits  # it never began
-        raise InputError(msg("This crawl has not ended, so its pages are left out. Resume it, or let it end."))
-    summary = read_versioned(folder / SUMMARY_NAME, CrawlSummary, msg("a crawl's summary"), SUMMARY_SCHEMA)
-    runs = read_runs(folder) or [run_of(summary)]
-    contents = _contents(folder, runs, notes)
+        return None
+    return read_versioned(folder / SUMMARY_NAME, CrawlSummary, msg("a crawl's summary"), SUMMARY_SCHEMA)
+
+
+def _never_began(folder: Path, audits: list[Visit]) -> bool:
+    if not audits or (folder / PAGES_NAME).is_file():
+        return False
+    return audits[-1].outcome in ("stop", "unknown")
+
+
+def _listed_visits(
+    runs: list[CrawlRun], summary: CrawlSummary, contents: dict[str, Content], folder: Path, audits: list[Visit]
+) -> list[Visit]:
+    """The latest run stands for all that the folder holds."""
     visits = [_visit(run, summary, folder, audits) for run in runs]
     digest = file_sha256(folder / PAGES_NAME)
     latest = replace(visits.pop(), evidence_sha256=digest)
@@ -65,9 +91,32 @@ def _visits(folder: Path, audits: list[Visit], notes: Notes) -> list[Visit]:
     for site, content in contents.items():
         reason = msg("Fetched in the crawl of {site}, whose load includes these requests.", site=latest.site)
         visits.append(replace(latest, site=site, reason=reason, content=content, load=Load(), is_part_of_crawl=True))
-    if not audits:
-        notes.remark(folder, msg("This crawl has no audit of its own. The rules that it read are in its WARC files."))
-    return [replace(audit, is_part_of_crawl=_is_during(audit.started_at, runs)) for audit in audits] + visits
+    return visits
+
+
+def _unlisted_visit(run: ArchivedRun, summary: CrawlSummary | None, folder: Path, audits: list[Visit]) -> Visit:
+    duration = run.ended_at - run.started_at
+    load = Load(
+        requests=run.requests, bytes=run.bytes, seconds=round(duration.total_seconds(), 3), overloads=run.overloads
+    )
+    visit = Visit(
+        kind="crawl",
+        site=site_of(run.first_url),
+        folder=str(folder),
+        user_agent=run.user_agent,
+        started_at=run.started_at,
+        ended_at=run.ended_at,
+        outcome="unfinished",
+        reason=msg("This run recorded no ending. Its load is counted from its WARC file."),
+        load=load,
+    )
+    if summary:  # a folder is resumed only for the same agent and purpose
+        plan = summary.plan
+        return replace(visit, site=site_of(plan.site), agent=plan.agent, contact=plan.contact, purpose=plan.purpose)
+    if audits:
+        audit = audits[-1]
+        return replace(visit, site=audit.site, agent=audit.agent, contact=audit.contact, purpose=audit.purpose)
+    return visit
 
 
 def _visit(run: CrawlRun, summary: CrawlSummary, folder: Path, audits: list[Visit]) -> Visit:
@@ -105,7 +154,7 @@ def _visit(run: CrawlRun, summary: CrawlSummary, folder: Path, audits: list[Visi
     )
 
 
-def _contents(folder: Path, runs: list[CrawlRun], notes: Notes) -> dict[str, Content]:
+def _contents(folder: Path, runs: Sequence[CrawlRun | ArchivedRun], notes: Notes) -> dict[str, Content]:
     contents: dict[str, Content] = defaultdict(Content)
     outside_runs = 0
     for page in read_json_lines(folder / PAGES_NAME, _Page):
@@ -115,16 +164,18 @@ def _contents(folder: Path, runs: list[CrawlRun], notes: Notes) -> dict[str, Con
             outside_runs += 1
     if outside_runs:
         text = msg(
-            "The load is understated. URLs fetched in a run that was killed, is still going, "
-            "or was made by siterecon 0.1.0 and followed by another: {count:,}.",
+            "The load is understated. URLs fetched in a run that recorded no ending, "
+            "and whose WARC file is gone: {count:,}.",
             count=outside_runs,
         )
         notes.remark(folder, text)
     return contents
 
 
-def _is_during(moment: datetime, runs: list[CrawlRun]) -> bool:
-    return any(run.started_at - _ROUNDING <= moment <= run.ended_at + _ROUNDING for run in reversed(runs))
+def _is_during(moment: datetime, runs: Sequence[CrawlRun | ArchivedRun]) -> bool:
+    earliest = moment - _ROUNDING
+    latest = moment + _ROUNDING
+    return any(run.started_at <= latest and earliest <= run.ended_at for run in runs)
 
 
 def _omissions(summary: CrawlSummary) -> list[Omission]:

@@ -9,11 +9,12 @@ from siterecon.model.errors import InputError
 from siterecon.model.fleet import Command
 from siterecon.model.messages import msg
 from siterecon.model.record import Visit
+from siterecon.model.run import DECISIONS_NAME
 from siterecon.recorder.audits import read_audits
 from siterecon.recorder.checks import read_checks
 from siterecon.recorder.crawls import read_crawl_folder
 from siterecon.recorder.notes import Notes
-from siterecon.recorder.runs import DECISIONS_NAME, read_run_folder
+from siterecon.recorder.runs import read_run_folder
 from siterecon.storage.checks import CHECK_NAME
 from siterecon.storage.history import HISTORY_FOLDER
 from siterecon.storage.results import AUDIT_NAME, SUMMARY_NAME
@@ -25,11 +26,13 @@ def read_below(folder: Path, notes: Notes, seen: set[Path]) -> None:
         return
     seen.add(folder.resolve())
     try:
-        names = {path.name: path.is_dir() for path in sorted(folder.iterdir())}
+        paths = list(folder.iterdir())
+        folders = [path.name for path in paths if path.is_dir()]
     except OSError as error:
         notes.problem(folder, msg("The folder cannot be read: {cause}.", cause=error.strerror))
         return
-    below = {name for name, is_folder in names.items() if is_folder and not name.startswith(".")}
+    names = {path.name for path in paths}
+    below = {name for name in folders if not name.startswith(".")}
     if CHECK_NAME in names:
         notes.visits.extend(read_checks(folder, notes))
         return

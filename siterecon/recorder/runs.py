@@ -2,26 +2,36 @@
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TypeVar
+
+from msgspec.structs import replace
 
 from siterecon.crawler.skips import SKIP_MEANINGS
 from siterecon.formats.urls import canonical, site_of
 from siterecon.model.errors import InputError
 from siterecon.model.messages import msg
 from siterecon.model.record import Content, Load, Omission, Visit
-from siterecon.model.run import RUN_SCHEMA, DecisionRecord, RunSummary
+from siterecon.model.run import (
+    DECISIONS_NAME,
+    RUN_SCHEMA,
+    RUN_SUMMARY_NAME,
+    SENDING_NAME,
+    DecisionRecord,
+    RunSummary,
+    Sending,
+)
 from siterecon.model.statuses import OVERLOAD_STATUSES
 from siterecon.recorder.notes import Notes, count_item, shortest_gap
 from siterecon.storage.files import file_sha256, read_json_lines, read_versioned
 
-DECISIONS_NAME = "decisions.jsonl"
-
-_SUMMARY_NAME = "run.json"
+T = TypeVar("T")
 
 
 class _Traffic:
-    """That with one site."""
+    """A run's requests to one site."""
 
     def __init__(self) -> None:
         self.first_at = math.inf
@@ -31,6 +41,7 @@ class _Traffic:
         self.bytes = 0
         self.delays: set[float] = set()  # those that were in force
         self.user_agent: str | None = None
+        self.named: DecisionRecord | None = None  # one that states the agent and the purpose
         self.content = Content()
         self.refused: Counter[str] = Counter()
         self.examples: dict[str, str] = {}
@@ -38,6 +49,8 @@ class _Traffic:
     def add(self, decision: DecisionRecord) -> None:
         self.first_at = min(self.first_at, decision.arrived_at)
         self.last_at = max(self.last_at, decision.ended_at)
+        if decision.agent:
+            self.named = decision
         if decision.sent_at is not None:
             self.spans.append((decision.sent_at, decision.ended_at))
             self.user_agent = self.user_agent or decision.user_agent
@@ -64,12 +77,10 @@ class _Traffic:
 
 def read_run_folder(folder: Path, notes: Notes) -> list[Visit]:
     traffic: dict[str, _Traffic] = defaultdict(_Traffic)
-    try:
-        for decision in read_json_lines(folder / DECISIONS_NAME, DecisionRecord):
-            url = canonical(decision.url)
-            traffic[site_of(url) if url else decision.url].add(decision)
-    except InputError as error:
-        notes.problem(folder, str(error))
+    for decision in _decisions(folder, notes):
+        url = canonical(decision.url)
+        site = site_of(url) if url else decision.url
+        traffic[site].add(decision)
     if not traffic:
         notes.remark(folder, msg("This run holds no request."))
     summary = _summary(folder, notes)
@@ -77,12 +88,39 @@ def read_run_folder(folder: Path, notes: Notes) -> list[Visit]:
     return [_visit(site, seen, summary, folder, digest) for site, seen in traffic.items()]
 
 
+def _decisions(folder: Path, notes: Notes) -> Iterator[DecisionRecord]:
+    """With one for each request that was under way when the run was killed."""
+    under_way = {}
+    if (folder / SENDING_NAME).is_file():
+        under_way = {sending.arrived_at: sending for sending in _lines(folder / SENDING_NAME, Sending, notes)}
+    for decision in _lines(folder / DECISIONS_NAME, DecisionRecord, notes):
+        under_way.pop(decision.arrived_at, None)
+        yield decision
+    for sending in under_way.values():
+        yield DecisionRecord(
+            url=sending.origin,
+            method="",
+            allowed=True,
+            arrived_at=sending.arrived_at,
+            sent_at=sending.sent_at,
+            ended_at=sending.sent_at,
+        )
+
+
+def _lines(path: Path, kind: type[T], notes: Notes) -> Iterator[T]:
+    """Up to the first that is damaged."""
+    try:
+        yield from read_json_lines(path, kind)
+    except InputError as error:
+        notes.problem(path.parent, str(error))
+
+
 def _summary(folder: Path, notes: Notes) -> RunSummary | None:
-    if not (folder / _SUMMARY_NAME).is_file():
-        notes.problem(folder, msg("This run was killed or is still going, so its agent and purpose are not known."))
+    if not (folder / RUN_SUMMARY_NAME).is_file():
+        notes.problem(folder, msg("This run was killed or is still going, so it has no summary."))
         return None
     try:
-        summary = read_versioned(folder / _SUMMARY_NAME, RunSummary, msg("a run's summary"), RUN_SCHEMA)
+        summary = read_versioned(folder / RUN_SUMMARY_NAME, RunSummary, msg("a run's summary"), RUN_SCHEMA)
     except InputError as error:
         notes.problem(folder, str(error))
         return None
@@ -109,14 +147,11 @@ def _visit(site: str, seen: _Traffic, summary: RunSummary | None, folder: Path, 
         shortest_gap_seconds=shortest_gap(seen.spans),
         overloads=seen.overloads,
     )
-    return Visit(
+    visit = Visit(
         kind="run",
         site=site,
         folder=str(folder),
-        agent=summary.agent if summary else None,
         user_agent=seen.user_agent,
-        contact=summary.contact if summary else None,
-        purpose=summary.purpose if summary else None,
         started_at=datetime.fromtimestamp(seen.first_at, UTC),
         ended_at=datetime.fromtimestamp(seen.last_at, UTC),
         outcome="ran" if seen.spans else "refused",
@@ -126,3 +161,7 @@ def _visit(site: str, seen: _Traffic, summary: RunSummary | None, folder: Path, 
         load=load,
         evidence_sha256=digest,
     )
+    named = seen.named or summary
+    if named is None:
+        return visit
+    return replace(visit, agent=named.agent, contact=named.contact, purpose=named.purpose)

@@ -3,7 +3,9 @@
 import csv
 import json
 import shutil
+import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -13,6 +15,7 @@ from siterecon.api.record import make_record
 from siterecon.model.errors import ExitCode, InputError
 from tests.support.recorded_sites import work_on_sites
 from tests.support.reported_sites import MARKUP, open_site, site_full_of_markup
+from tests.support.runs import run_arguments
 
 STORED = Path(__file__).parents[1] / "stored" / "0.1.0"
 
@@ -58,7 +61,52 @@ def test_every_run_of_a_resumed_crawl_counts(site, network):
     assert [(load.stated_delay_seconds, load.planned_delay_seconds) for load in loads] == [(4, 4), (4, 4)]
 
     Path("crawl/runs.jsonl").unlink()  # as 0.1.0 left it
+    record = make_record("crawl")
+    assert (record.sources[0].requests, record.remarks) == (len(site.requests), [])
+    min(Path("crawl").glob("*.warc.gz")).unlink()
     assert "understated" in make_record("crawl").remarks[0].text
+
+
+def kill_at(site, path, *arguments):
+    """Runs siterecon, and kills it while the site holds back its reply to `path`."""
+    asked, killed = threading.Event(), threading.Event()
+
+    def hold(request):
+        if request.path == path and not asked.is_set():
+            asked.set()
+            killed.wait(60)
+
+    site.intercept = hold
+    with subprocess.Popen([sys.executable, "-m", "siterecon", *arguments], stdout=subprocess.DEVNULL) as process:
+        asked.wait(60)
+        process.kill()
+    killed.set()
+
+
+def test_a_killed_crawls_load_is_counted_before_and_after_it_is_resumed(site, cli):
+    site.serve_pages(60)
+    crawl = ["crawl", site.url, "--out", "crawl", "--delay", "0", "--agent", "acmebot"]
+    kill_at(site, "/page/50", *crawl)
+    [source] = make_record("crawl").sources
+    [killed] = [visit for visit in source.visits if visit.kind == "crawl"]
+    assert (killed.outcome, killed.agent, killed.load.requests) == ("unfinished", "acmebot", source.requests)
+    assert killed.load.bytes > 10_000
+    assert len(site.requests) - 2 <= source.requests < len(site.requests)  # the last were not archived yet
+
+    before = len(site.requests)
+    cli(*crawl)
+    record = make_record("crawl", out="record")
+    earlier, later = [visit for visit in record.visits if visit.kind == "crawl"]
+    assert (earlier.outcome, later.load.requests) == ("unfinished", len(site.requests) - before)
+    assert (record.problems, record.remarks) == ([], [])
+    assert record.sources[0].requests == earlier.load.requests + later.load.requests
+
+
+def test_a_killed_run_has_its_whole_load_and_the_sites_own_agent_and_purpose(site):
+    Path("siterecon.toml").write_text(f'[[site]]\nurl = "{site.url}"\nagent = "teabot"\npurpose = "search"\n')
+    kill_at(site, "/3", *run_arguments("curl", "--silent", site.url + "[1-5]"))
+    [visit] = make_record("out").visits
+    assert (visit.load.requests, visit.agent, visit.purpose) == (3, "teabot", "search")
 
 
 def test_replays_and_copies_are_no_visits():

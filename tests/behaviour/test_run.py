@@ -190,6 +190,25 @@ def test_the_log_holds_no_secret(shop, cli, monkeypatch):
     assert "kettle" not in result.stderr + Path("out/run.json").read_text()
 
 
+def test_the_log_holds_no_secret_that_bears_no_mark(shop, cli, monkeypatch):
+    monkeypatch.setenv("SHOP_PASSWORD", "teakettle")
+    masked = {
+        "/a?k=9f8a7b6c5d4e&u=lu&p=hunter2": "/a?k=[secret]&u=lu&p=[secret]",
+        "/a?p=teakettle": "/a?p=[secret]",
+        "/a?xKqPzLmNwRtYvBcD": "/a?[secret]",
+        "/hooks/T01/Zx81kQ0pLm3nB7vC2aSd/send": "/hooks/T01/[secret]/send",
+        "/private/3f2b8c1e-7a4d-4e9b-b1c6-0d5e8f7a9c21": "/private/[secret]",
+    }
+    kept = [
+        "/dp/B08N5WRWNW/best-mp3-and-mp4-players-of-2024.html?page=12&since=2024-05-01&q=green+tea&f=mp3",
+        "/wiki/XMLHttpRequest/%E9%BE%99%E4%BA%95%E8%8C%B6?q=%E9%BE%99%E4%BA%95&sort=priceAscending",
+    ]
+    urls = [shop.origin + target for target in [*masked, *kept]]
+    result = cli(*run_arguments(*PYTHON, CLIENTS["requests"], *urls))
+    assert [line["url"].removeprefix(shop.origin) for line in decisions()] == [*masked.values(), *kept]
+    assert "3f2b8c1e" not in result.stderr + Path("out/run.json").read_text()
+
+
 @pytest.mark.parametrize("send", [os.kill, os.killpg])
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_reaches_the_command_once_and_nothing_is_left(send, number):

@@ -3,9 +3,11 @@
 import shutil
 from pathlib import Path
 
+import msgspec
 import pytest
 
 import siterecon
+from siterecon.model.record import Record
 from tests.support.crawls import archived, records
 from tests.support.policy import remarks
 from tests.support.site import LoopbackSite
@@ -90,3 +92,11 @@ def test_a_scrapers_run_is_verified_and_its_signature_holds(since_0_2, cli):
     assert cli("verify", "run", "--key", "public-key.json").returncode == 0
     Path("robots.txt").write_text("User-agent: *\nDisallow: /page/1\n")
     assert cli("verify", "run/decisions.jsonl", "--robots", "robots.txt").returncode == 1
+
+
+def test_a_record_is_still_made_with_what_it_said(since_0_2):
+    stored = msgspec.json.decode(Path("record/record.json").read_bytes(), type=Record)
+    assert [(source.site, source.items, source.requests) for source in stored.sources] == [("tea.example", 5, 51)]
+    again = siterecon.make_record(*stored.inputs)
+    for field in ("kind", "outcome", "started_at", "content", "load", "evidence_sha256"):
+        assert [getattr(visit, field) for visit in again.visits] == [getattr(visit, field) for visit in stored.visits]

@@ -28,6 +28,7 @@ _OUTCOMES: dict[str, tuple[str, d.Tone]] = {
     "partial": (msg("partial"), "neutral"),
     "limit": (msg("stopped at own limit"), "neutral"),
     "interrupted": (msg("interrupted"), "neutral"),
+    "unfinished": (msg("no ending recorded"), "unknown"),
     "paused": (msg("paused by site"), "caution"),
     "refused": (msg("refused"), "bad"),
     "failed": (msg("failed"), "unknown"),
