@@ -13,7 +13,7 @@ from siterecon.config.loading import load_options
 from siterecon.config.options import VisitOptions
 from siterecon.formats.html import Page
 from siterecon.formats.never_contact import never_contact_refusal
-from siterecon.formats.urls import canonical, host_of, origin_of, site_url
+from siterecon.formats.urls import canonical, host_of, origin_of
 from siterecon.integrations.steering import LOOKUP_SECONDS, Steering
 from siterecon.model.errors import InputError
 from siterecon.model.exchange import Exchange, Refusal
@@ -112,7 +112,7 @@ class Enforcer:
     ) -> None:
         options = load_options(VisitOptions, given)
         signer = load_signer(options.signing)
-        sites = [site_url(site.url) for site in options.settings.sites]
+        sites = [site.url for site in options.settings.sites]
         visitors = [options.visitor(url) for url in [None, *sites]]
         for visitor in visitors:
             visitor.identity.check_is_own()
@@ -212,14 +212,11 @@ def _checked(limits: Limits) -> Limits:
     return replace(limits, patience_seconds=max(limits.patience_seconds, delay_seconds))
 
 
-def with_login(wanted: Request, waiting_url: str, waiting_headers: Mapping[str, Any]) -> dict[str, str]:
-    """The headers for our own request. A site behind a login has its robots.txt behind that login too."""
-    headers = dict(wanted.headers)
-    if origin_of(wanted.url) == origin_of(waiting_url):
-        for name in _LOGIN_FIELDS:
-            if name in waiting_headers:
-                headers[name] = waiting_headers[name]
-    return headers
+def login_for(wanted: Request, waiting_url: str, waiting_headers: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields that our own request borrows. A site behind a login has its robots.txt behind that login too."""
+    if origin_of(wanted.url) != origin_of(waiting_url):
+        return {}
+    return {name: waiting_headers[name] for name in _LOGIN_FIELDS if name in waiting_headers}
 
 
 def check_deadline(began: float, wanted: Request) -> None:

@@ -1,5 +1,6 @@
 """httpx clients and transports, sync and async, that refuse closed URLs and keep each site's pace."""
 
+import io
 import math
 import threading
 import time
@@ -12,7 +13,7 @@ from typing import Any, TypeVar
 
 from siterecon.formats.html import is_html
 from siterecon.formats.urls import site_of
-from siterecon.integrations.enforcement import Polite, Turn, check_deadline, fail, refusal_text, wire_url, with_login
+from siterecon.integrations.enforcement import Polite, Turn, check_deadline, fail, login_for, refusal_text, wire_url
 from siterecon.model.errors import SiteReconError, install_advice
 from siterecon.model.exchange import Exchange, Refusal
 from siterecon.model.messages import msg
@@ -25,6 +26,8 @@ except ImportError as error:
     raise ImportError(msg("PoliteTransport needs httpx. {value}", value=install_advice("httpx"))) from error
 
 READ_AHEAD_SECONDS = 5.0
+
+_DECODED_AT_ONCE = 8 << 10  # bytes. httpx decodes all that it is given, and gzip can grow a thousandfold
 
 # What an httpx client does with these is above its transport. All others concern connections, and go to ours.
 _OF_THE_CLIENT = frozenset(
@@ -74,7 +77,9 @@ class _Reply(httpx.SyncByteStream, httpx.AsyncByteStream):
 
     def decoded_start(self, max_bytes: int) -> bytes:
         """By httpx's own decoders, which know each coding that it asks for."""
-        copy = httpx.Response(200, headers=self._response.headers, stream=httpx.ByteStream(bytes(self._start)))
+        start = io.BytesIO(self._start)
+        pieces = iter(partial(start.read, _DECODED_AT_ONCE), b"")
+        copy = httpx.Response(200, headers=self._response.headers, content=pieces)
         body = bytearray()
         for piece in copy.iter_bytes():
             body += piece
@@ -105,7 +110,9 @@ class _Reply(httpx.SyncByteStream, httpx.AsyncByteStream):
             await self._response.aclose()
 
     def _wants_more(self, max_bytes: int, deadline: float) -> bool:
-        return not self.is_whole and len(self._start) <= max_bytes and time.monotonic() < deadline
+        if self.is_whole or len(self._start) > max_bytes:
+            return False
+        return time.monotonic() < deadline
 
     def _add(self, piece: bytes | None) -> None:
         if piece is None:
@@ -126,7 +133,7 @@ class _Polite(Polite):
 
     def _fetch_file(self, wanted: Request) -> Exchange:
         waiting = _waiting.get()
-        headers = with_login(wanted, _url_of(waiting), waiting.headers)
+        headers = wanted.headers | login_for(wanted, _url_of(waiting), waiting.headers)
         headers["Accept-Encoding"] = "gzip"  # httpx decodes others only with extra packages
         timeout = httpx.Timeout(wanted.timeout_seconds).as_dict()
         exchange = Exchange(url=wanted.url, started_at=self._enforcer.client.clock.now())

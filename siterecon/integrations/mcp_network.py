@@ -17,9 +17,12 @@ class AssistantNetwork(Network):
 
     def transport(self, site: str | None, named: Iterable[str] = (), proxy: str | None = None) -> Transport:
         public = super().transport(None, (), proxy)
-        if site is None or not any(same_site(site, url) for url in self._configured):
-            return public
-        return _SiteOrPublic(site, super().transport(None, [site], proxy), public)
+        if site and self._is_configured(site):
+            return _SiteOrPublic(site, super().transport(None, [site], proxy), public)
+        return public
+
+    def _is_configured(self, site: str) -> bool:
+        return any(same_site(site, url) for url in self._configured)
 
 
 class _SiteOrPublic:

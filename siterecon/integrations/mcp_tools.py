@@ -42,7 +42,7 @@ class Tools:
         options.visitor().identity.check_is_own()
         purpose = options.settings.purpose or Purpose.AI_INPUT
         self._options = replace(options, settings=replace(options.settings, purpose=purpose))
-        self._network = AssistantNetwork([site_url(site.url) for site in options.settings.sites])
+        self._network = AssistantNetwork([site.url for site in options.settings.sites])
         self._visits: dict[str, ExitStack] = {}  # by origin, the oldest first
         self._clients: dict[str, Client] = {}  # of those visits
         self._last_read: dict[str, tuple[str, MainContent]] = {}  # so that a text's next part costs no request

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 from siterecon.formats.urls import site_of
 from siterecon.formats.user_agent import BROWSER, claimed_names
-from siterecon.integrations.enforcement import Enforcer, Turn, fail, refusal_text, wire_url
+from siterecon.integrations.enforcement import Enforcer, Turn, fail, login_for, refusal_text, wire_url
 from siterecon.model.errors import InputError, install_advice
 from siterecon.model.exchange import Exchange, Refusal
 from siterecon.model.messages import msg
@@ -235,6 +235,7 @@ def _file_request(wanted: transport.Request, waiting: Request) -> Request:
     for name in ("User-Agent", "Proxy-Authorization"):
         if name in waiting.headers:
             request.headers[name] = waiting.headers[name]
+    request.headers.update(login_for(wanted, wire_url(waiting.url) or waiting.url, waiting.headers))
     return request
 
 

@@ -12,7 +12,7 @@ from w3lib.encoding import html_encoding
 
 from siterecon.formats.decoding import scannable
 from siterecon.formats.html import is_html
-from siterecon.integrations.enforcement import Polite, check_deadline, fail, refusal_text, wire_url, with_login
+from siterecon.integrations.enforcement import Polite, check_deadline, fail, login_for, refusal_text, wire_url
 from siterecon.model.errors import InputError, SiteReconError
 from siterecon.model.exchange import Exchange, Refusal
 from siterecon.model.messages import msg
@@ -81,7 +81,7 @@ class PoliteSession(Polite, requests.Session):
 
     def _fetch_file(self, wanted: Request) -> Exchange:
         waiting_url, waiting_headers, how = self._waiting.request
-        headers = with_login(wanted, waiting_url, waiting_headers)
+        headers = wanted.headers | login_for(wanted, waiting_url, waiting_headers)
         how = how | {"stream": True, "timeout": how.get("timeout") or wanted.timeout_seconds}
         exchange = Exchange(url=wanted.url, started_at=self._enforcer.client.clock.now())
         began = time.monotonic()
@@ -132,7 +132,7 @@ def _read_within_limits(response: requests.Response, wanted: Request, began: flo
 
 def _encoding_of(exchange: Exchange) -> str | None:
     """As a browser finds it. requests would read every page whose header names no charset as Latin-1."""
-    if not is_html(exchange) and not exchange.media_type.startswith("text/"):
+    if not (is_html(exchange) or exchange.media_type.startswith("text/")):
         return None
     for mark, codec in _CODECS_FOR_MARKS.items():
         if exchange.body.startswith(mark):

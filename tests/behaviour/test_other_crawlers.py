@@ -25,7 +25,9 @@ class Spider(scrapy.Spider):
 
     async def start(self):
         for url in self.urls.split():
-            yield scrapy.Request(url, errback=self.failed, meta={"dont_obey_robotstxt": "forced" in url})
+            meta = {"dont_obey_robotstxt": "forced" in url}
+            login = {"Authorization": "Bearer t"} if "members" in url else {}
+            yield scrapy.Request(url, errback=self.failed, meta=meta, headers=login)
 
     def parse(self, response):
         yield {"url": response.url, "outcome": "fetched"}
@@ -110,6 +112,13 @@ def test_scrapy_fetches_nothing_while_the_rules_are_unreadable(site, reply):
     assert outcomes == {"/a": "robots-unknown", "/b": "robots-unknown"}
     assert set(site.requested_paths) == {"/robots.txt"}
     assert "WARNING" in log and "robots.txt could not be read" in log
+
+
+def test_scrapy_reads_the_rules_with_the_login_of_the_request(site):
+    rules = Reply("User-agent: *\nDisallow: /members\n", content_type="text/plain")
+    site.routes["/robots.txt"] = lambda seen: rules if seen.headers["Authorization"] == "Bearer t" else Reply("", 404)
+    outcomes, log = scrape(site, ["/members"])
+    assert outcomes == {"/members": "robots"}, log
 
 
 def test_scrapy_keeps_its_concurrency_where_the_site_states_no_limit(site):

@@ -4,6 +4,7 @@ import asyncio
 import gzip
 import threading
 import time
+import tracemalloc
 
 import httpx
 import pytest
@@ -149,3 +150,15 @@ def test_a_clients_own_transport_is_used_only_after_the_checks(get, argument):
     given = {"mounts": {"all://": own}, "transport": own}[argument]
     assert get("http://tea.example/private", "http://tea.example/a", **{argument: given})[0] == "robots"
     assert seen == ["/robots.txt", "/a"]
+
+
+def test_a_robots_txt_that_unpacks_to_a_huge_size_is_not_unpacked_whole(site, get):
+    rules = RULES.encode() + b" " * (100 << 20)
+    site.serve("/robots.txt", gzip.compress(rules), headers={"Content-Encoding": "gzip"})
+    tracemalloc.start()
+    try:
+        assert get(site.url + "private") == ["robots-unknown"]
+        _, peak_bytes = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak_bytes < 60 << 20
