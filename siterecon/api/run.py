@@ -3,21 +3,21 @@
 import os
 import time
 from collections.abc import Sequence
+from contextlib import ExitStack
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from siterecon.config.loading import load_options
-from siterecon.model.run import DECISIONS_NAME, RUN_SUMMARY_NAME, SENDING_NAME, RunSummary
+from siterecon.model.run import DECISIONS_NAME, RUN_SUMMARY_NAME, RunSummary
 from siterecon.net.network import Network
 from siterecon.proxy.clients import open_clients
-from siterecon.proxy.log import DecisionLog, SendingLog
+from siterecon.proxy.folder import RunFolder
 from siterecon.proxy.options import RunOptions
 from siterecon.proxy.running import check_command, run_command
 from siterecon.proxy.services import parse_services
-from siterecon.proxy.tally import Tally
 from siterecon.signing.files import sign_results
-from siterecon.storage.files import PathLike, make_folder, pretty_json, write_file
+from siterecon.storage.files import PathLike
 
 
 def run(
@@ -35,20 +35,18 @@ def run(
         service.addresses()
     started_at = datetime.now(UTC)
     began = time.monotonic()
-    tally = Tally()
-    with open_clients(chosen, network) as clients:
-        folder = make_folder(out or Path("reports", "runs", f"{started_at:%Y%m%d-%H%M%S}-{os.getpid()}"))
-        (folder / RUN_SUMMARY_NAME).unlink(missing_ok=True)
-        with (folder / DECISIONS_NAME).open("wb") as decisions, (folder / SENDING_NAME).open("wb") as sending:
-            log = DecisionLog(decisions)
-            ended = run_command(
-                command,
-                clients.for_url,
-                allow=chosen.allow,
-                sites=sites,
-                on_sending=SendingLog(sending).write,
-                on_decision=lambda decision: tally.add(log.write(decision)),
-            )
+    folder = RunFolder(Path(out or f"reports/runs/{started_at:%Y%m%d-%H%M%S}-{os.getpid()}"))
+    with ExitStack() as stack:
+        clients = stack.enter_context(open_clients(chosen, network, on_exchange=folder.on_exchange))
+        folder.open(stack)
+        ended = run_command(
+            command,
+            clients.for_url,
+            allow=chosen.allow,
+            sites=sites,
+            on_sending=folder.on_sending,
+            on_decision=folder.on_decision,
+        )
     visitor = chosen.visitor()
     summary = RunSummary(
         program=Path(command[0]).name,
@@ -64,10 +62,10 @@ def run(
         went_direct=ended.went_direct,
         distrusted_at=ended.distrusted_at,
         allowed_services=list(chosen.allow),
-        counts=tally.counts(),
-        folder=str(folder),
+        counts=folder.tally.counts(),
+        rule_requests=folder.rule_requests,
+        folder=str(folder.path),
     )
-    write_file(folder / RUN_SUMMARY_NAME, pretty_json(summary))
-    (folder / SENDING_NAME).unlink(missing_ok=True)
-    sign_results(folder, chosen.signing, [DECISIONS_NAME, RUN_SUMMARY_NAME])
+    folder.finish(summary)
+    sign_results(folder.path, chosen.signing, [DECISIONS_NAME, RUN_SUMMARY_NAME])
     return summary

@@ -48,6 +48,17 @@ class Sending(Struct, frozen=True):
     sent_at: float
 
 
+class RuleRequest(Struct, frozen=True, kw_only=True):
+    """One of siterecon's own, for robots.txt, a signal file or a licence."""
+
+    url: str
+    sent_at: float
+    ended_at: float
+    status: int | None
+    bytes: int  # of the body, as it was sent
+    sha256: str | None  # of a 2xx reply's decoded body
+
+
 class RefusedRequests(Struct):
     """Those with one reason, and the first of them."""
 
@@ -86,5 +97,6 @@ class RunSummary(Struct, frozen=True, kw_only=True):
     went_direct: bool  # something tried to connect without the proxy, and failed
     distrusted_at: str | None  # a host for which the command turned down the proxy's certificate
     allowed_services: list[str]
-    counts: RunCounts
+    counts: RunCounts  # of the command's requests
+    rule_requests: list[RuleRequest] = []
     folder: str

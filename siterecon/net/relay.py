@@ -11,7 +11,7 @@ from contextlib import suppress
 from urllib3.util.wait import wait_for_read
 
 from siterecon.formats.urls import origin_of, target_of
-from siterecon.model.exchange import Exchange, Headers, header_values
+from siterecon.model.exchange import Exchange, Headers
 from siterecon.net.addresses import AddressGuard, ForbiddenAddress
 from siterecon.net.clock import Clock
 from siterecon.net.connections import Pool, Route
@@ -105,9 +105,12 @@ class Call:
             self.connection = connection
         self._check_is_wanted()
         self.wait_up_to(self._timeout_seconds)
+        names = {name.lower() for name, _ in headers}
+        if "transfer-encoding" in names:
+            body = _in_chunks(body)
         try:
             self._write_request(connection, exchange, headers, body)
-            response = self._read_head(connection, headers)
+            response = self._read_head(connection, may_upgrade="upgrade" in names)
         except ConnectionError as error:
             self._check_is_wanted()
             if kept:
@@ -118,6 +121,12 @@ class Call:
         exchange.headers = response.fields
         self.is_complete = exchange.method == "HEAD" or response.length == 0
         self._route.check_author(exchange)
+
+    @property
+    def has_length(self) -> bool:
+        """Whether the reply's head has said where its body ends."""
+        assert self._response
+        return self._response.length is not None
 
     def wait_up_to(self, timeout_seconds: float) -> None:
         assert self.connection
@@ -163,8 +172,6 @@ class Call:
         target = exchange.url if self._route.forwarded else target_of(exchange.url)
         fields = "".join(f"{name}: {value}\r\n" for name, value in [*self._route.headers.items(), *headers])
         connection.sendall(f"{exchange.method} {target} HTTP/1.1\r\n{fields}\r\n".encode("latin-1"))
-        if header_values(headers, "transfer-encoding"):
-            body = _in_chunks(body)
         for piece in body:
             try:
                 connection.sendall(piece)
@@ -172,9 +179,9 @@ class Call:
                 self._is_reusable = False
                 return
 
-    def _read_head(self, connection: socket.socket, sent: Headers) -> Response:
+    def _read_head(self, connection: socket.socket, may_upgrade: bool) -> Response:
         self._start_clock()
-        if header_values(sent, "upgrade"):
+        if may_upgrade:
             self._response = _UpgradeResponse(connection)
         else:
             self._response = Response(connection)

@@ -1,14 +1,15 @@
 """What a program asked of the proxy, and what became of it."""
 
 from collections.abc import Callable
+from functools import cached_property
 
 from msgspec import Struct
 
-from siterecon.model.exchange import Exchange, Headers, Refusal, header_values
+from siterecon.model.exchange import Exchange, Headers, Refusal
 from siterecon.model.identity import Visitor
 
 
-class Attempt(Struct, frozen=True):
+class Attempt(Struct, frozen=True, dict=True):
     """A request as it arrived. Its headers may hold the program's credentials, so they are never stored."""
 
     method: str
@@ -18,7 +19,17 @@ class Attempt(Struct, frozen=True):
 
     def header(self, name: str) -> str | None:
         """The field `name`, which must be given in lower case."""
-        return ", ".join(header_values(self.headers, name)) or None
+        return self._fields.get(name) or None
+
+    @cached_property
+    def _fields(self) -> dict[str, str]:
+        fields: dict[str, str] = {}
+        for name, value in self.headers:
+            name = name.lower()
+            if name in fields:
+                value = f"{fields[name]}, {value}"
+            fields[name] = value
+        return fields
 
     @property
     def user_agent(self) -> str:
@@ -26,7 +37,9 @@ class Attempt(Struct, frozen=True):
 
     @property
     def has_body(self) -> bool:
-        return bool(self.header("transfer-encoding") or int(self.header("content-length") or 0))
+        if self.header("transfer-encoding"):
+            return True
+        return int(self.header("content-length") or 0) > 0
 
     @property
     def is_websocket(self) -> bool:

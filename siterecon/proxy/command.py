@@ -61,13 +61,16 @@ class Sandbox:
         should_stop: Callable[[], bool],
     ) -> Ended:
         """Returns when nothing of the command is left running."""
+        folder = cwd and os.fspath(cwd)
+        is_isolated = self.not_isolated is None
         was_stopped = False
         passed_on = 0
         with _collected_signals() as signals:
-            self._channel.send((list(command), dict(env), cwd and os.fspath(cwd), self.not_isolated is None))
+            self._channel.send((list(command), dict(env), folder, is_isolated))
             while not self._channel.poll(_TICK_SECONDS):
+                must_end = should_stop() or len(signals) >= _SIGNALS_BEFORE_ENDING
                 with suppress(ConnectionError):  # the command has just ended
-                    if not was_stopped and (should_stop() or len(signals) >= _SIGNALS_BEFORE_ENDING):
+                    if must_end and not was_stopped:
                         self._channel.send(None)
                         was_stopped = True
                     elif passed_on < len(signals):
@@ -79,8 +82,10 @@ class Sandbox:
             raise InputError(
                 msg("{program} could not be started: {why}. Check the command.", program=command[0], why=error.strerror)
             ) from None
+        if exit_code is None:
+            exit_code = 128 + signal.SIGKILL
         return Ended(
-            exit_code=128 + signal.SIGKILL if exit_code is None else exit_code,
+            exit_code=exit_code,
             was_stopped=was_stopped,
             interrupted=next(iter(signals), None),
             not_isolated=self.not_isolated,
@@ -163,7 +168,11 @@ def _receive(channel: Connection) -> Any:
 
 
 def _receive_listeners(channel: Connection, stack: ExitStack) -> dict[Address, socket.socket]:
-    return {address: stack.enter_context(socket.socket(fileno=recv_handle(channel))) for address in _receive(channel)}
+    listeners = {}
+    for address in _receive(channel):
+        listener = socket.socket(fileno=recv_handle(channel))
+        listeners[address] = stack.enter_context(listener)
+    return listeners
 
 
 def _map_ids(pid: int) -> None:
@@ -174,7 +183,8 @@ def _map_ids(pid: int) -> None:
     for name, own_id in (("uid_map", os.geteuid()), ("gid_map", os.getegid())):
         ranges = [[str(own_id), "", "1"]]
         if os.geteuid() == 0:
-            ranges = [line.split() for line in Path("/proc/self", name).read_text().splitlines()]
+            own_map = Path("/proc/self", name).read_text()
+            ranges = [line.split() for line in own_map.splitlines()]
         (process / name).write_text("".join(f"{first} {first} {count}\n" for first, _, count in ranges))
 
 

@@ -3,7 +3,6 @@
 import select
 import socket
 from collections.abc import Iterator
-from contextlib import suppress
 from http import HTTPStatus
 
 import h11
@@ -15,6 +14,7 @@ MAX_HEAD_BYTES = 128 << 10
 STALL_SECONDS = 1.0  # a program that takes no byte for this long has stopped reading
 
 _PIECE_BYTES = 1 << 16
+_END_OF_MESSAGE = h11.EndOfMessage()
 _HUNG_UP = getattr(select, "POLLRDHUP", select.POLLHUP)  # only Linux reports a close before all is read
 
 
@@ -78,7 +78,7 @@ class Downstream:
             self._write(h11.Data(piece))
 
     def end_reply(self) -> None:
-        self._write(h11.EndOfMessage())
+        self._write(_END_OF_MESSAGE)
         self.flush()
 
     def answer(self, status: HTTPStatus, text: str, headers: Headers | None = None) -> None:
@@ -106,7 +106,8 @@ class Downstream:
         """False if the program has stopped reading."""
         try:
             while self._unsent:
-                self._unsent = self._unsent[self.connection.send(self._unsent) :]
+                sent_bytes = self.connection.send(self._unsent)
+                self._unsent = self._unsent[sent_bytes:]
         except TimeoutError:
             return False
         except OSError as error:
@@ -147,9 +148,10 @@ class Downstream:
         return event
 
     def _receive(self) -> bytes:
-        try:
-            while True:
-                with suppress(TimeoutError):  # the socket's timeout is meant for sending
-                    return self.connection.recv(_PIECE_BYTES)
-        except OSError as error:
-            raise HungUp from error
+        while True:
+            try:
+                return self.connection.recv(_PIECE_BYTES)
+            except TimeoutError:  # the socket's timeout is meant for sending
+                continue
+            except OSError as error:
+                raise HungUp from error

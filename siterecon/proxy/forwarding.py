@@ -21,7 +21,7 @@ from siterecon.permission.readings import licences_linked
 from siterecon.proxy import replies
 from siterecon.proxy.attempts import Attempt, Hooks
 from siterecon.proxy.downstream import Downstream, HungUp
-from siterecon.proxy.heads import headers_for_program, headers_for_site, stated_length
+from siterecon.proxy.heads import headers_for_program, headers_for_site
 from siterecon.proxy.splicing import splice
 
 
@@ -49,7 +49,6 @@ class Forwarding:
         self.body_bytes = 0
         self.delay_seconds = pacer.gap_seconds(client.limits.pace)
         self.withheld: Refusal | None = None
-        self.is_open_ended = False  # the reply goes on for as long as the program listens
 
     def run(self, may_repeat: bool) -> bool:
         """False if the request met a closed connection, and is to be sent again. The program has no reply then."""
@@ -87,17 +86,18 @@ class Forwarding:
         if exchange.status == 101:
             self._pass_websocket()
             return
-        self._read_ahead()
+        media_type = exchange.media_type
+        if not media_type or media_type in HTML_TYPES:
+            self._read_ahead()
         self.withheld = self._why_withheld()
         if self.withheld:
             self._finish()
             replies.refuse(self._program, self.withheld)
             return
         assert exchange.status
-        if exchange.media_type == "text/event-stream":  # it has no end to wait for
+        if media_type == "text/event-stream":  # it has no end to wait for
             self._finish()
             self._call.wait_up_to(DAY_SECONDS)
-            self.is_open_ended = True
         self._program.write_head(exchange.status, exchange.reason, headers_for_program(exchange))
         self._program.write_body(bytes(self._kept))
         while not self._call.is_complete:
@@ -111,7 +111,6 @@ class Forwarding:
         if (self.exchange.header("upgrade") or "").lower() != "websocket":
             raise ExchangeFailed("protocol", msg("the site switched to a protocol that was not asked for"))
         self._finish()
-        self.is_open_ended = True
         self._program.write_head(101, self.exchange.reason, headers_for_program(self.exchange))
         self._program.flush()
         self._call.connection.sendall(self._program.unread)
@@ -120,11 +119,9 @@ class Forwarding:
     def _read_ahead(self) -> None:
         """A page is held back while it may turn out to be reserved, or a challenge."""
         exchange = self.exchange
-        if exchange.media_type and exchange.media_type not in HTML_TYPES:
-            return
         if self._must_serve_purpose():
             self._kept_limit = max(self._kept_limit, MAX_PAGE_BYTES)
-        elif exchange.status == 200 and stated_length(exchange) is None:  # the site may be sending it bit by bit
+        elif exchange.status == 200 and not self._call.has_length:  # the site may be sending it bit by bit
             return
         while not self._call.is_complete and len(self._kept) < self._kept_limit:
             self._read()
@@ -220,4 +217,8 @@ class Forwarding:
 
 
 def _without_secrets(headers: Headers) -> Headers:
-    return [(name, value) for name, value in headers if not (name.lower() == "cookie" or has_secret_name(name))]
+    return [(name, value) for name, value in headers if not _holds_secret(name)]
+
+
+def _holds_secret(field_name: str) -> bool:
+    return field_name.lower() == "cookie" or has_secret_name(field_name)

@@ -35,11 +35,6 @@ class Handling:
         self._refusal: Refusal | None = None
         self._visitor: Visitor | None = None
 
-    @property
-    def is_busy(self) -> bool:
-        """False for a WebSocket or a stream of events once it is open."""
-        return self._forwarding is None or not self._forwarding.is_open_ended
-
     def run(self, client_for: ClientFor) -> None:
         try:
             screened = self._hooks.screen(self._attempt)
@@ -102,7 +97,8 @@ class Handling:
 
     def _take_turn(self, client: Client) -> HostPacer | Refusal:
         url = self._attempt.url
-        with self._queues.setdefault(site_of(url), threading.Lock()):
+        queue = self._queues.setdefault(site_of(url), threading.Lock())
+        with queue:
             turn = client.take_turn(url)
         if isinstance(turn, Refusal) and turn.reason == "stopped":
             return self._given_up()

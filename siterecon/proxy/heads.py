@@ -10,7 +10,7 @@ from siterecon.proxy.attempts import Attempt
 
 _ABSOLUTE = re.compile(r"(https?|wss?)://([^/?#\\]+)([/?].*)?", re.IGNORECASE)
 _AUTHORITY = re.compile(r"[^/?#\\@]+:\d+")
-_BEYOND_ASCII = re.compile(rb"[\x80-\xff]+")
+_ASCII = bytes(range(128))
 _FIELD_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _CONTROLS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _SCHEMES = {"http": "http", "https": "https", "ws": "http", "wss": "https"}
@@ -28,7 +28,9 @@ _UPGRADE = [("Connection", "Upgrade"), ("Upgrade", "websocket")]
 
 def escaped(line: bytes) -> bytes:
     """curl sends a query's bytes beyond ASCII as they are, which h11 does not take."""
-    return _BEYOND_ASCII.sub(lambda found: quote_from_bytes(found[0]).encode(), line)
+    if line.isascii():
+        return line
+    return quote_from_bytes(line, safe=_ASCII).encode()
 
 
 def tunnel_origin(scheme: str, authority: str) -> str | None:
@@ -57,12 +59,14 @@ def requested_url(target: str, tunnel: str | None) -> str | None:
 
 def headers_for_site(attempt: Attempt, ours: dict[str, str]) -> Headers:
     """`ours` replace the program's fields of the same names. An empty one only removes."""
-    dropped = _NOT_FOR_THE_SITE | _named_in_connection(attempt.headers) | {name.lower() for name in ours}
+    replaced = {name.lower() for name in ours}
+    of_this_hop = _names_in(attempt.header("connection") or "")
     headers = [(name, value) for name, value in ours.items() if value]
     for name, value in attempt.headers:
-        if name.lower() == "accept-encoding":
+        field = name.lower()
+        if field == "accept-encoding":
             headers.append((name, _readable_codings(value)))
-        elif name.lower() not in dropped:
+        elif not (field in _NOT_FOR_THE_SITE or field in replaced or field in of_this_hop):
             headers.append((name, value))
     length = attempt.header("content-length")
     if attempt.header("transfer-encoding"):
@@ -76,7 +80,8 @@ def headers_for_site(attempt: Attempt, ours: dict[str, str]) -> Headers:
 
 def headers_for_program(reply: Exchange) -> Headers:
     """Only well-formed fields, since a site's may be anything."""
-    dropped = _NOT_FOR_THE_PROGRAM | _named_in_connection(reply.headers)
+    connection = ",".join(header_values(reply.headers, "connection"))
+    dropped = _dropped_for_program(connection)
     headers = [
         (name, one_line(value))
         for name, value in reply.headers
@@ -84,19 +89,20 @@ def headers_for_program(reply: Exchange) -> Headers:
     ]
     if reply.status == 101:
         return headers + _UPGRADE
-    length = stated_length(reply)
+    length = _stated_length(reply)
     if length is not None:
         headers.append(("Content-Length", str(length)))
     return headers
 
 
-def stated_length(reply: Exchange) -> int | None:
+def _stated_length(reply: Exchange) -> int | None:
     """As the reader of the reply takes it: chunks outrank a length, and the last length counts."""
     lengths = header_values(reply.headers, "content-length")
     if not lengths or reply.header("transfer-encoding"):
         return None
-    if lengths[-1].isdecimal() and len(lengths[-1]) < 20:
-        return int(lengths[-1])
+    length = lengths[-1]
+    if length.isdecimal() and len(length) < 20:
+        return int(length)
     return None
 
 
@@ -110,12 +116,22 @@ def _origin(scheme: str, authority: str) -> str | None:
     return root and origin_of(root)
 
 
-def _named_in_connection(headers: Headers) -> set[str]:
-    return {name.strip().lower() for value in header_values(headers, "connection") for name in value.split(",")}
+def _names_in(connection: str) -> frozenset[str]:
+    """The fields that a Connection field marks as meant for one hop."""
+    return frozenset(map(str.strip, connection.lower().split(",")))
 
 
+@lru_cache(64)
+def _dropped_for_program(connection: str) -> frozenset[str]:
+    return _NOT_FOR_THE_PROGRAM | _names_in(connection)
+
+
+@lru_cache(64)
 def _readable_codings(accepted: str) -> str:
     """A reply that cannot be decompressed could hide a challenge or a reservation."""
-    offers = [offer.strip() for offer in accepted.split(",")]
-    readable = [offer for offer in offers if offer.partition(";")[0].strip().lower() in _READABLE_CODINGS]
+    readable = []
+    for offer in accepted.split(","):
+        coding, _, _ = offer.partition(";")
+        if coding.strip().lower() in _READABLE_CODINGS:
+            readable.append(offer.strip())
     return ", ".join(readable) or "identity"

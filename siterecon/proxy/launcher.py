@@ -7,6 +7,7 @@ other half of the dialogue. If siterecon is killed, this process sees the channe
 import ctypes
 import fcntl
 import ipaddress
+import math
 import os
 import signal
 import socket
@@ -95,7 +96,8 @@ def _prepare(channel: Connection) -> None:
 
 def _went_direct() -> bool:
     """Whether the namespace's counters show a name look-up, or a connection that found no route or no listener."""
-    lines = [line.split() for line in Path("/proc/net/snmp").read_text().splitlines()]
+    table = Path("/proc/net/snmp").read_text()  # a line of names, then a line of their values, for each protocol
+    lines = [line.split() for line in table.splitlines()]
     counters: dict[str, str] = {}
     for names, values in zip(lines[::2], lines[1::2], strict=True):
         counters.update(zip(names, values, strict=True))
@@ -150,12 +152,14 @@ class _Family:
     def _pass_on(self, number: int) -> None:
         # A terminal signals the whole process group, and Scrapy takes a second Ctrl-C as the order to drop its work.
         time.sleep(_TICK_SECONDS)
-        if time.monotonic() - self._signalled_at.pop(number, -_SAME_SIGNAL_SECONDS) < _SAME_SIGNAL_SECONDS:
+        heard_at = self._signalled_at.pop(number, -math.inf)
+        if time.monotonic() - heard_at < _SAME_SIGNAL_SECONDS:
             return
         assert self._command
         for member in self._members():
             with suppress(OSError):
-                hears_ctrl_c = number == signal.SIGINT and os.getpgid(member.pid) == os.getpgrp()
+                is_in_our_group = os.getpgid(member.pid) == os.getpgrp()
+                hears_ctrl_c = number == signal.SIGINT and is_in_our_group
                 if hears_ctrl_c or member.pid == self._command.pid:
                     _signal(member, number)
 

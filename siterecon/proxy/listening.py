@@ -5,7 +5,6 @@ import socket
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-import psutil
 from msgspec import Struct
 
 from siterecon.proxy.services import Service
@@ -30,15 +29,17 @@ def listen_for_children() -> Iterator[Listener]:
 
 def is_from_family(connection: socket.socket, pid: int) -> bool:
     """Known by who holds the other end. A password would shut out Chromium, which takes none from its environment."""
-    with suppress(psutil.Error, OSError):
-        ends = (connection.getpeername()[1], connection.getsockname()[1])
-        ancestor = psutil.Process(pid)
-        return any(ends in _port_pairs(process) for process in [*ancestor.children(recursive=True), ancestor])
-    return False
+    import psutil  # slow to load, and not needed where there is a namespace
 
-
-def _port_pairs(process: psutil.Process) -> list[tuple[int, int]]:
     try:
-        return [(each.laddr.port, each.raddr.port) for each in process.net_connections("tcp") if each.raddr]
-    except psutil.Error:  # it has just ended
-        return []
+        ports = (connection.getpeername()[1], connection.getsockname()[1])
+        ancestor = psutil.Process(pid)
+        family = [*ancestor.children(recursive=True), ancestor]
+    except (psutil.Error, OSError):
+        return False
+    for process in family:
+        with suppress(psutil.Error, OSError):  # it has just ended
+            for held in process.net_connections("tcp"):
+                if held.raddr and (held.laddr.port, held.raddr.port) == ports:
+                    return True
+    return False

@@ -1,5 +1,6 @@
 """decisions.jsonl: a line for each request, with no secret in it."""
 
+import hashlib
 import os
 import re
 import threading
@@ -10,8 +11,8 @@ from urllib.parse import unquote_plus
 import msgspec
 
 from siterecon.formats.urls import origin_of
-from siterecon.model.exchange import header_values
-from siterecon.model.run import DecisionRecord, Sending
+from siterecon.model.exchange import Exchange, header_values
+from siterecon.model.run import DecisionRecord, RuleRequest, Sending
 from siterecon.net.masking import MASK, Secrets, has_secret_name, looks_random
 from siterecon.proxy.attempts import Attempt, Decision
 
@@ -43,8 +44,10 @@ class _Lines:
 
 
 class SendingLog(_Lines):
-    def write(self, attempt: Attempt) -> None:
-        self._append(Sending(origin_of(attempt.url), attempt.arrived_at, time.time()))
+    """What the decisions and the summary would lack if the run were killed."""
+
+    def write(self, url: str, arrived_at: float, sent_at: float) -> None:
+        self._append(Sending(origin_of(url), arrived_at, sent_at))
 
 
 class DecisionLog(_Lines):
@@ -101,7 +104,8 @@ class DecisionLog(_Lines):
         for credential in _credentials(attempt):
             text = text.replace(credential, MASK)
         text = self._from_environment.masked(text)
-        text = _PARAMETER.sub(self._masked_parameter, text)
+        if "=" in text:
+            text = _PARAMETER.sub(self._masked_parameter, text)
         return _ORIGIN_OR_SEGMENT.sub(_masked_segment, text)
 
     def _masked_parameter(self, parameter: re.Match[str]) -> str:
@@ -110,6 +114,20 @@ class DecisionLog(_Lines):
         if plain in self._secret_words or _odd_characters(plain) >= _SHORTEST_IN_QUERY:
             return f"{name}={MASK}"
         return _masked_by_name(parameter)
+
+
+def rule_request(exchange: Exchange) -> RuleRequest:
+    digest = None
+    if exchange.ok:
+        digest = hashlib.sha256(exchange.body).hexdigest()
+    return RuleRequest(
+        url=masked_url(exchange.url),
+        sent_at=exchange.started_at,
+        ended_at=exchange.ended_at,
+        status=exchange.status,
+        bytes=exchange.wire_bytes,
+        sha256=digest,
+    )
 
 
 def masked_url(text: str) -> str:
@@ -134,7 +152,8 @@ def _masked_segment(found: re.Match[str]) -> str:
 
 def _odd_characters(text: str) -> int:
     """0 for `green-tea-2024`, and 7 for `hunter2`. Short mixtures such as `mp3` count only beside a longer one."""
-    lengths = [len(part) for part in _PART.findall(text) if not _WORD_OR_NUMBER.fullmatch(part)]
+    odd_parts = [part for part in _PART.findall(text) if not _WORD_OR_NUMBER.fullmatch(part)]
+    lengths = list(map(len, odd_parts))
     if max(lengths, default=0) <= 4:
         return 0
     return sum(lengths)

@@ -31,4 +31,5 @@ def make_database(folder: str, certificate_pem: bytes) -> bool:
 
 
 if __name__ == "__main__":
-    sys.exit(0 if make_database(sys.argv[1], sys.stdin.buffer.read()) else 1)
+    was_made = make_database(sys.argv[1], sys.stdin.buffer.read())
+    sys.exit(not was_made)

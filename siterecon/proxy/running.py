@@ -50,7 +50,9 @@ def run_command(
     proxy = Proxy(client_for, Hooks(screen=screen, on_sending=on_sending, on_decision=on_decision), services)
 
     def should_stop() -> bool:
-        return proxy.failure is not None or (stop is not None and stop.is_set())
+        if stop and stop.is_set():
+            return True
+        return proxy.failure is not None
 
     with tempfile.TemporaryDirectory(prefix="siterecon-") as name:
         folder = Path(name)
@@ -72,10 +74,11 @@ def check_command(command: Sequence[str], environment: Mapping[str, str], cwd: P
     if not command or isinstance(command, str):
         raise InputError(msg("Give the command and its arguments, as in: siterecon run -- python scraper.py"))
     program = command[0]
-    path = str(Path(cwd or ".", program).absolute()) if "/" in program else program
-    if shutil.which(path, path=environment.get("PATH")):
+    as_file = Path(cwd or ".", program).absolute()
+    sought = str(as_file) if "/" in program else program
+    if shutil.which(sought, path=environment.get("PATH")):
         return
-    if Path(cwd or ".", program).is_file():
+    if as_file.is_file():
         raise InputError(
             msg("{program} is a file, not a command. Put its interpreter first, such as python.", program=program)
         )
@@ -91,7 +94,10 @@ def _listeners(sandbox: Sandbox, services: Mapping[Address, Service]) -> list[Li
     own = sandbox.listeners[_PROXY_ADDRESS]
     if sandbox.not_isolated:
         return [Listener(own, family_of=os.getpid())]
-    bound = [Listener(sandbox.listeners[at], service) for at, service in services.items() if at in sandbox.listeners]
+    bound = []
+    for address, service in services.items():
+        if address in sandbox.listeners:
+            bound.append(Listener(sandbox.listeners[address], service))
     for service in services.values():
         if not any(listener.service == service for listener in bound):
             raise InputError(
@@ -106,16 +112,20 @@ def _listeners(sandbox: Sandbox, services: Mapping[Address, Service]) -> list[Li
 
 def _hosts_mounts(folder: Path, services: Mapping[Address, Service]) -> list[tuple[str, str]]:
     """The namespace has no DNS, so the services' names go into its /etc/hosts."""
-    lines = [f"{address} {each.host}\n" for (address, _), each in services.items() if not ip_address_of(each.host)]
-    if not lines:
+    entries = ""
+    for (address, _), service in services.items():
+        if not ip_address_of(service.host):
+            entries += f"{address} {service.host}\n"
+    if not entries:
         return []
     hosts = folder / "hosts"
-    hosts.write_bytes("".join(lines).encode() + content_of("/etc/hosts"))
+    hosts.write_bytes(entries.encode() + content_of("/etc/hosts"))
     return [(str(hosts), "/etc/hosts")]
 
 
 def _exceptions(sandbox: Sandbox, sites: Iterable[str]) -> str:
     """In a namespace, localhost holds only what the command starts itself, such as Selenium's driver."""
-    if sandbox.not_isolated or any(host_of(site).endswith("localhost") for site in sites):
+    has_site_there = any(host_of(site).endswith("localhost") for site in sites)
+    if sandbox.not_isolated or has_site_there:
         return _EVEN_LOOPBACK
     return f"{_EVEN_LOOPBACK},localhost"

@@ -1,6 +1,5 @@
 """The proxy: it takes connections, opens their TLS, and hands each request to the request path."""
 
-import logging
 import selectors
 import socket
 import threading
@@ -30,8 +29,6 @@ _HANDSHAKE_SECONDS = 60.0
 _CLOSING_SECONDS = 2.0
 _TLS_HANDSHAKE = b"\x16"
 
-log = logging.getLogger(__name__)
-
 
 class Proxy:
     """`client_for` gives the client whose rules, pace and identity hold for a URL."""
@@ -46,7 +43,6 @@ class Proxy:
         self._queues: Queues = {}
         self._connections: dict[threading.Thread, socket.socket] = {}
         self._handlings: set[Handling] = set()
-        self._busy_at = time.monotonic()
         self._lock = threading.Lock()
 
     @contextmanager
@@ -63,13 +59,6 @@ class Proxy:
             self.hang_up()
         if self.failure:
             raise self.failure
-
-    def idle_seconds(self) -> float:
-        """How long no request has been waiting or under way."""
-        with self._lock:
-            if any(handling.is_busy for handling in self._handlings):
-                return 0.0
-            return time.monotonic() - self._busy_at
 
     def hang_up(self) -> None:
         """Cut all that is waiting or under way. New connections are still served."""
@@ -191,4 +180,3 @@ class Proxy:
         finally:
             with self._lock:
                 self._handlings.remove(handling)
-                self._busy_at = time.monotonic()

@@ -10,6 +10,7 @@ _PIECE_BYTES = 1 << 16
 
 def splice(one: socket.socket, other: socket.socket) -> None:
     """Until both have closed, or either fails. On one thread, since two may not use a TLS connection at once."""
+    may_half_close = _is_plain(one) and _is_plain(other)
     with selectors.DefaultSelector() as open_ends, suppress(OSError):
         open_ends.register(one, selectors.EVENT_READ, other)
         open_ends.register(other, selectors.EVENT_READ, one)
@@ -19,7 +20,7 @@ def splice(one: socket.socket, other: socket.socket) -> None:
                 if _pass_on(source, sink):
                     continue
                 open_ends.unregister(source)
-                if not open_ends.get_map() or not (_is_plain(one) and _is_plain(other)):
+                if not (may_half_close and open_ends.get_map()):
                     return
                 sink.shutdown(socket.SHUT_WR)
             events = open_ends.select()

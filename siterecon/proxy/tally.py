@@ -29,7 +29,7 @@ class Tally:
 
     def counts(self) -> RunCounts:
         with self._lock:
-            refused = sorted(self._refused.values(), key=lambda each: each.count, reverse=True)
+            refused = sorted(self._refused.values(), key=lambda requests: requests.count, reverse=True)
             return replace(self._counts, hosts=len(self._hosts), refused=refused)
 
     def _add_sent(self, record: DecisionRecord, wait_seconds: float) -> None:

@@ -41,7 +41,9 @@ def unlisted_runs(folder: Path, listed: list[CrawlRun]) -> list[ArchivedRun]:
 
 def _unlisted_run(records: Iterator[tuple[Any, datetime]], listed: list[CrawlRun]) -> ArchivedRun | None:
     _, opened_at = next(records, (None, None))
-    if opened_at is None or any(_was_going(run, opened_at) for run in listed):
+    if opened_at is None:
+        return None
+    if any(_was_going(run, opened_at) for run in listed):
         return None
     run = None
     for record, sent_at in records:

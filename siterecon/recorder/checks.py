@@ -25,9 +25,10 @@ def read_checks(dataset_folder: Path, notes: Notes) -> list[Visit]:
     folders = entries_in(dataset_folder / HISTORY_FOLDER) or [dataset_folder]
     visits = []
     for folder in folders:
+        is_latest = folder == folders[-1]
         try:
             check = load_check(folder)
-            visits += [_visit(check, site, folder == folders[-1]) for site in check.sites()]
+            visits += [_visit(check, site, is_latest) for site in check.sites()]
             _compare_hashes(check)
         except (InputError, OSError) as error:
             notes.problem(folder, str(error))

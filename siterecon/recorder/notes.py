@@ -30,8 +30,8 @@ def count_item(
         content.unsized += 1
     content.first_at = min(at, content.first_at or at)
     content.last_at = max(at, content.last_at or at)
-    media_type = (content_type or "").partition(";")[0].strip().lower()
-    amount = content.types.setdefault(media_type, Amount())
+    media_type, _, _ = (content_type or "").partition(";")
+    amount = content.types.setdefault(media_type.strip().lower(), Amount())
     amount.items += 1
     amount.bytes += size or 0
     if language:
@@ -42,7 +42,7 @@ def count_item(
 def shortest_gap(spans: list[tuple[float, float]]) -> float | None:
     """From the end of one request's reply to the start of the next. Requests that overlap have a gap of 0."""
     ordered = sorted(spans)
-    gaps = [later[0] - earlier[1] for earlier, later in pairwise(ordered)]
+    gaps = [start - end for (_, end), (start, _) in pairwise(ordered)]
     if not gaps:
         return None
     return round(max(0.0, min(gaps)), 4)

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from siterecon.crawler.skips import SKIP_MEANINGS
 from siterecon.formats.urls import canonical, site_of
+from siterecon.model.check import RuleFile
 from siterecon.model.errors import InputError
 from siterecon.model.messages import msg
 from siterecon.model.record import Content, Load, Omission, Visit
@@ -20,6 +21,7 @@ from siterecon.model.run import (
     RUN_SUMMARY_NAME,
     SENDING_NAME,
     DecisionRecord,
+    RuleRequest,
     RunSummary,
     Sending,
 )
@@ -37,11 +39,13 @@ class _Traffic:
         self.first_at = math.inf
         self.last_at = -math.inf
         self.spans: list[tuple[float, float]] = []  # of the requests that were sent
+        self.sent = 0  # of those, the scraper's own
         self.overloads = 0
         self.bytes = 0
         self.delays: set[float] = set()  # those that were in force
         self.user_agent: str | None = None
         self.named: DecisionRecord | None = None  # one that states the agent and the purpose
+        self.rule_files: dict[str, RuleFile] = {}  # by URL
         self.content = Content()
         self.refused: Counter[str] = Counter()
         self.examples: dict[str, str] = {}
@@ -53,6 +57,7 @@ class _Traffic:
             self.named = decision
         if decision.sent_at is not None:
             self.spans.append((decision.sent_at, decision.ended_at))
+            self.sent += 1
             self.user_agent = self.user_agent or decision.user_agent
             self.bytes += decision.bytes or 0
             if decision.delay_seconds is not None:
@@ -67,6 +72,15 @@ class _Traffic:
             at = datetime.fromtimestamp(decision.ended_at, UTC)
             count_item(self.content, at, decision.bytes, decision.content_type)
 
+    def add_rule_request(self, request: RuleRequest) -> None:
+        self.first_at = min(self.first_at, request.sent_at)
+        self.last_at = max(self.last_at, request.ended_at)
+        self.spans.append((request.sent_at, request.ended_at))
+        self.bytes += request.bytes
+        if request.status in OVERLOAD_STATUSES:
+            self.overloads += 1
+        self.rule_files[request.url] = RuleFile(request.url, request.status, request.sha256)
+
     def omissions(self) -> list[Omission]:
         omissions = []
         for reason, count in self.refused.most_common():
@@ -78,18 +92,26 @@ class _Traffic:
 def read_run_folder(folder: Path, notes: Notes) -> list[Visit]:
     traffic: dict[str, _Traffic] = defaultdict(_Traffic)
     for decision in _decisions(folder, notes):
-        url = canonical(decision.url)
-        site = site_of(url) if url else decision.url
-        traffic[site].add(decision)
+        traffic[_site_of(decision.url)].add(decision)
     if not traffic:
         notes.remark(folder, msg("This run holds no request."))
     summary = _summary(folder, notes)
+    if summary:
+        for request in summary.rule_requests:
+            traffic[_site_of(request.url)].add_rule_request(request)
     digest = file_sha256(folder / DECISIONS_NAME)
     return [_visit(site, seen, summary, folder, digest) for site, seen in traffic.items()]
 
 
+def _site_of(logged_url: str) -> str:
+    url = canonical(logged_url)
+    if url is None:
+        return logged_url
+    return site_of(url)
+
+
 def _decisions(folder: Path, notes: Notes) -> Iterator[DecisionRecord]:
-    """With one for each request that was under way when the run was killed."""
+    """Of a killed run, with one for each request that has none: those under way, and those for the rules."""
     under_way = {}
     if (folder / SENDING_NAME).is_file():
         under_way = {sending.arrived_at: sending for sending in _lines(folder / SENDING_NAME, Sending, notes)}
@@ -136,7 +158,7 @@ def _visit(site: str, seen: _Traffic, summary: RunSummary | None, folder: Path, 
     reason = msg(
         "Requests of {program} that were sent: {sent:,}. Refused or withheld: {refused:,}.",
         program=summary.program if summary else msg("the scraper"),
-        sent=len(seen.spans),
+        sent=seen.sent,
         refused=seen.refused.total(),
     )
     load = Load(
@@ -154,8 +176,9 @@ def _visit(site: str, seen: _Traffic, summary: RunSummary | None, folder: Path, 
         user_agent=seen.user_agent,
         started_at=datetime.fromtimestamp(seen.first_at, UTC),
         ended_at=datetime.fromtimestamp(seen.last_at, UTC),
-        outcome="ran" if seen.spans else "refused",
+        outcome="ran" if seen.sent else "refused",
         reason=reason,
+        rule_files=list(seen.rule_files.values()),
         omissions=seen.omissions(),
         content=seen.content,
         load=load,

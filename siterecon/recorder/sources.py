@@ -13,7 +13,8 @@ def sources_of(visits: list[Visit]) -> list[Source]:
     for visit in _without_copies(visits):
         by_site[visit.site].append(visit)
     sources = sorted((_source(site, visits) for site, visits in by_site.items()), key=_rank)
-    top_tenth = math.ceil(sum(source.items > 0 for source in sources) / 10)
+    with_content = [source for source in sources if source.items]
+    top_tenth = math.ceil(len(with_content) / 10)
     return [replace(source, is_in_top_tenth=place < top_tenth) for place, source in enumerate(sources)]
 
 

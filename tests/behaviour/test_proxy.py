@@ -229,7 +229,6 @@ def test_the_owner_may_answer_refuse_and_see_bodies(site, serve):
     assert site.requested_paths == ["/robots.txt", "/tea"]
     assert "Cookie" not in site.requests[-1].headers
     assert [decision.exchange.body for decision in served.decisions if decision.exchange] == [b"green"]
-    assert served.proxy.idle_seconds() > 0
 
 
 @pytest.mark.parametrize("scheme", ["http", "https"])

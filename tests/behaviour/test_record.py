@@ -106,7 +106,8 @@ def test_a_killed_run_has_its_whole_load_and_the_sites_own_agent_and_purpose(sit
     Path("siterecon.toml").write_text(f'[[site]]\nurl = "{site.url}"\nagent = "teabot"\npurpose = "search"\n')
     kill_at(site, "/3", *run_arguments("curl", "--silent", site.url + "[1-5]"))
     [visit] = make_record("out").visits
-    assert (visit.load.requests, visit.agent, visit.purpose) == (3, "teabot", "search")
+    assert (visit.load.requests, visit.agent, visit.purpose) == (len(site.requests), "teabot", "search")
+    assert site.requested_paths[-3:] == ["/1", "/2", "/3"]
 
 
 def test_replays_and_copies_are_no_visits():

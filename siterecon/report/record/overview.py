@@ -15,6 +15,7 @@ NO_CLAIM = msg(
 
 _NOT_RECORDED = msg("not recorded")
 _SHOWN_KINDS = 12
+_SHOWN_USER_AGENTS = 5
 _METHODS: dict[VisitKind, str] = {
     "audit": msg(
         "Reads a site's robots.txt (its instructions to crawlers), its machine-readable reservations of rights, "
@@ -26,7 +27,7 @@ _METHODS: dict[VisitKind, str] = {
     ),
     "run": msg(
         "Another program made the requests, through siterecon, which refused or delayed them by the site's rules. "
-        "What that program did with the replies is not known. The load leaves out the requests for those rules."
+        "What that program did with the replies is not known."
     ),
     "check": msg(
         "Judges the URLs of an existing dataset by each site's rules on the day of the check. "
@@ -59,14 +60,17 @@ def verdict(record: Record) -> d.Verdict:
 
 def figures(record: Record) -> list[d.Figure]:
     sources = record.sources
-    size = size_text(sum(source.bytes for source in sources), sum(source.unsized for source in sources))
+    known_bytes = sum(source.bytes for source in sources)
+    unsized = sum(source.unsized for source in sources)
     items = sum(source.items for source in sources)
+    requests = sum(source.requests for source in sources)
     omitted = sum(omission.count for visit in record.visits for omission in visit.omissions)
+    visits = msg("visits: {count:,}", count=len(record.visits))
     return [
-        d.Figure(msg("Sites"), f"{len(sources):,}", msg("visits: {count:,}", count=len(record.visits))),
-        d.Figure(msg("Collected"), size, msg("pages and files: {count:,}", count=items)),
+        d.Figure(msg("Sites"), f"{len(sources):,}", visits),
+        d.Figure(msg("Collected"), size_text(known_bytes, unsized), msg("pages and files: {count:,}", count=items)),
         d.Figure(msg("Left out"), f"{omitted:,}", msg("URLs and dataset records")),
-        d.Figure(msg("Requests"), f"{sum(source.requests for source in sources):,}", msg("sent to the sites")),
+        d.Figure(msg("Requests"), f"{requests:,}", msg("sent to the sites")),
     ]
 
 
@@ -74,16 +78,20 @@ def crawlers(record: Record) -> d.Section:
     groups: dict[tuple[str, str], list[Visit]] = defaultdict(list)
     for visit in record.visits:
         groups[visit.agent or _NOT_RECORDED, visit.purpose or _NOT_RECORDED].append(visit)
-    blocks = d.facts((msg("Operator"), d.verbatim(record.operator) if record.operator else msg("not stated")))
+    operator: d.Text = msg("not stated")
+    if record.operator:
+        operator = d.verbatim(record.operator)
+    blocks = d.facts((msg("Operator"), operator))
     for (agent, purpose), visits in sorted(groups.items()):
         contacts = sorted({visit.contact for visit in visits if visit.contact})
         user_agents = sorted({visit.user_agent for visit in visits if visit.user_agent})
+        shown_as = [d.code(name) for name in user_agents[:_SHOWN_USER_AGENTS]]
         blocks.append(d.Heading(msg("Crawler {agent}, purpose {purpose}", agent=agent, purpose=purpose)))
         blocks += d.facts(
             (msg("Period"), period(first_and_last(visits))),
             (msg("Sites"), f"{len({visit.site for visit in visits}):,}"),
             (msg("Contact"), ", ".join(contacts) or _NOT_RECORDED),
-            (msg("Shown to sites as"), d.joined([d.code(name) for name in user_agents[:5]]) or _NOT_RECORDED),
+            (msg("Shown to sites as"), d.joined(shown_as) or _NOT_RECORDED),
         )
         if purpose == "general":
             warning = msg("No particular purpose was stated, so reservations against particular uses were not applied.")
@@ -110,7 +118,10 @@ def content(record: Record) -> d.Section:
         return d.Section(msg("Content"), msg("None was collected."))
     largest_first = [name for name, _ in sizes.most_common()]
     names, more = d.at_most(_SHOWN_KINDS, largest_first, msg("in {file}", file="record.json"))
-    rows = [(name or _NOT_RECORDED, f"{items[name]:,}", size_text(sizes[name] or None)) for name in names]
+    rows = []
+    for name in names:
+        size = size_text(sizes[name] or None)
+        rows.append((name or _NOT_RECORDED, f"{items[name]:,}", size))
     spoken = listed_text((f"{code} ({count:,})" for code, count in languages.most_common()), _SHOWN_KINDS)
     blocks = [d.Table([msg("Media type"), msg("Items"), msg("Size")], rows, [1, 2]), *more]
     blocks += d.facts((msg("Languages"), spoken))

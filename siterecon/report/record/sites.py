@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from siterecon.formats.quantities import listed_text
 from siterecon.model.check import RuleFile
 from siterecon.model.messages import msg
-from siterecon.model.record import Record, Source, Visit
+from siterecon.model.record import Omission, Record, Source, Visit
 from siterecon.report import document as d
 from siterecon.report.record import wording as w
 
@@ -100,18 +100,7 @@ def load(record: Record) -> d.Section:
     if not visits:
         return d.Section(msg("Load"), msg("No request is recorded."))
     visits.sort(key=lambda visit: -(visit.load.requests or 0))
-    rows: list[list[d.Text]] = [
-        [
-            [w.site_name(visit.site), " ", d.muted(w.KINDS[visit.kind]), " ", d.muted(w.day(visit.started_at))],
-            w.count_text(visit.load.requests),
-            w.size_text(visit.load.bytes),
-            w.seconds_text(visit.load.seconds),
-            w.seconds_text(visit.load.stated_delay_seconds),
-            w.seconds_text(visit.load.planned_delay_seconds),
-            w.seconds_text(visit.load.shortest_gap_seconds),
-        ]
-        for visit in visits
-    ]
+    rows = [_load_row(visit) for visit in visits]
     headings = [
         msg("Visit"), msg("Requests"), msg("Received"), msg("Took"),
         msg("Pause asked"), msg("Planned"), msg("Shortest"),
@@ -123,6 +112,20 @@ def load(record: Record) -> d.Section:
     )
     blocks = [*w.long_table(headings, rows, range(1, 7), "visits.csv"), d.Paragraph(d.muted(explanation))]
     return d.Section(msg("Load"), msg("What each visit asked of its site, the heaviest first."), blocks)
+
+
+def _load_row(visit: Visit) -> list[d.Text]:
+    kind = d.muted(w.KINDS[visit.kind])
+    day = d.muted(w.day(visit.started_at))
+    return [
+        [w.site_name(visit.site), " ", kind, " ", day],
+        w.count_text(visit.load.requests),
+        w.size_text(visit.load.bytes),
+        w.seconds_text(visit.load.seconds),
+        w.seconds_text(visit.load.stated_delay_seconds),
+        w.seconds_text(visit.load.planned_delay_seconds),
+        w.seconds_text(visit.load.shortest_gap_seconds),
+    ]
 
 
 def site_by_site(record: Record) -> d.Section:
@@ -149,16 +152,21 @@ def _visit(visit: Visit) -> list[d.Block]:
         statements.append(msg("{count:,} more in record.json.", count=len(visit.statements) - _SHOWN_STATEMENTS))
     rows += _labelled(msg("The site said"), statements)
     rows += _labelled(msg("To read"), [caution for caution in visit.cautions if caution not in visit.reason])
-    rows += _labelled(msg("Rules read"), [_rule_file(file) for file in visit.rule_files if file.status != 404])
+    present = [_rule_file(file) for file in visit.rule_files if file.status != 404]
+    rows += _labelled(msg("Rules read"), present)
     absent = [d.readable(file.url) for file in visit.rule_files if file.status == 404]
     rows.append((msg("Not present"), listed_text(absent, 6)))
-    omissions = [[f"{each.count:,} {each.meaning}.", " ", _shortened(each.example)] for each in visit.omissions]
+    omissions = [_omission(omission) for omission in visit.omissions]
     rows += _labelled(msg("Left out"), omissions)
     evidence: list[d.Inline] = [d.code(visit.folder)]
     if visit.evidence_sha256:
         evidence += [" ", d.muted(f"SHA-256 {visit.evidence_sha256[:_SHOWN_HASH]}…")]
     rows.append((msg("Evidence"), evidence))
     return [d.Heading(f"{w.KINDS[visit.kind]}, {w.moment(visit.started_at)}"), *d.facts(*rows)]
+
+
+def _omission(omission: Omission) -> d.Text:
+    return [f"{omission.count:,} {omission.meaning}.", " ", _shortened(omission.example)]
 
 
 def _labelled(label: str, texts: Sequence[d.Text]) -> list[tuple[str, d.Text | None]]:

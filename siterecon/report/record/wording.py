@@ -108,5 +108,6 @@ def long_table(
     blocks: list[d.Block] = [d.Table(headings, shown[:_OPEN_ROWS], numeric)]
     folded = shown[_OPEN_ROWS:]
     if folded:
-        blocks.append(d.Details(msg("{count:,} more", count=len(folded)), [d.Table(headings, folded, numeric)]))
+        label = msg("{count:,} more", count=len(folded))
+        blocks.append(d.Details(label, [d.Table(headings, folded, numeric)]))
     return blocks + more
