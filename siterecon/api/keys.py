@@ -1,8 +1,9 @@
 """`make_key` and `verify_signature`: the key that signs requests and results, and the check of signed results."""
 
 import os
+import time
 from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 
 from siterecon.config.loading import load_options, one_of
 from siterecon.config.options import VisitOptions
+from siterecon.formats.robots.limits import DAY_SECONDS
 from siterecon.formats.urls import has_scheme
 from siterecon.model.errors import InputError, SiteReconError
 from siterecon.model.exchange import Refusal, Role
@@ -45,7 +47,8 @@ def make_key(
     origin = agent_origin(key_url) if key_url else None
     others = {str(path): load_key(path) for path in also}
     is_new = not (origin and is_file(file))
-    keys = {str(file): create_key(file) if is_new else load_key(file)} | others
+    first = create_key(file) if is_new else load_key(file)
+    keys = {str(file): first} | others
     body = directory_body([key.public for key in keys.values()])
     directory = Path(file).with_suffix(".directory.json")
     write_file(directory, body)
@@ -54,14 +57,15 @@ def make_key(
     )
     if origin is None:
         return published
-    created = datetime.now(UTC).replace(microsecond=0)
-    expires = created + timedelta(days=days)
-    headers = directory_headers(list(keys.values()), origin, form, int(created.timestamp()), int(expires.timestamp()))
+    created_at = int(time.time())
+    expires_at = created_at + days * DAY_SECONDS
+    headers = directory_headers(list(keys.values()), origin, form, created_at, expires_at)
     headers_file = directory.with_suffix(".headers")
     nginx_file = directory.with_suffix(".nginx")
     write_headers(headers_file, headers)
     write_nginx_location(nginx_file, body, headers)
     url = origin + DIRECTORY_PATH
+    expires = datetime.fromtimestamp(expires_at, UTC)
     return replace(published, url=url, headers=str(headers_file), nginx=str(nginx_file), expires=expires)
 
 

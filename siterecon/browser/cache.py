@@ -48,4 +48,5 @@ class ReplyCache:
 
 
 def _size(exchange: Exchange) -> int:
-    return _ENTRY_BYTES + len(exchange.body) + len(exchange.encoded_body or b"")
+    encoded = exchange.encoded_body or b""
+    return _ENTRY_BYTES + len(exchange.body) + len(encoded)

@@ -21,20 +21,23 @@ _TRACKERS = (
 
 def is_navigation(attempt: Attempt) -> bool:
     """Of the tab or of a frame."""
-    return attempt.header("upgrade-insecure-requests") is not None and not _is_prefetch(attempt)
+    return bool(attempt.header("upgrade-insecure-requests")) and not _is_prefetch(attempt)
 
 
 def adds_nothing(attempt: Attempt) -> bool:
     """Whether the page's markup is the same without the reply."""
     if attempt.header("sec-fetch-dest") in _UNSEEN or _is_prefetch(attempt):
         return True
-    is_played = attempt.header("range") is not None and "identity" in (attempt.header("accept-encoding") or "")
-    is_image = (attempt.header("accept") or "").startswith("image/")
-    return is_played or is_image or (is_media_url(attempt.url) and not path_of(attempt.url).endswith((".gz", ".bin")))
+    if _is_played(attempt) or _field(attempt, "accept").startswith("image/"):
+        return True
+    may_be_data = path_of(attempt.url).endswith((".gz", ".bin"))
+    return is_media_url(attempt.url) and not may_be_data
 
 
 def is_tracker(url: str, page_url: str) -> bool:
-    return f".{host_of(url)}".endswith(_TRACKERS) and site_of(url) != site_of(page_url)
+    if site_of(url) == site_of(page_url):
+        return False
+    return f".{host_of(url)}".endswith(_TRACKERS)
 
 
 def is_stream(attempt: Attempt) -> bool:
@@ -50,4 +53,13 @@ def _is_prefetch(attempt: Attempt) -> bool:
     """By the browser, or by a router that fetches links ahead, as those of Next.js and Turbo do."""
     if attempt.header("next-router-prefetch"):
         return True
-    return any("prefetch" in (attempt.header(name) or "") for name in ("sec-purpose", "x-sec-purpose", "purpose"))
+    return any("prefetch" in _field(attempt, name) for name in ("sec-purpose", "x-sec-purpose", "purpose"))
+
+
+def _is_played(attempt: Attempt) -> bool:
+    """Chromium asks for audio and video in ranges, and uncompressed."""
+    return bool(attempt.header("range")) and "identity" in _field(attempt, "accept-encoding")
+
+
+def _field(attempt: Attempt, name: str) -> str:
+    return attempt.header(name) or ""

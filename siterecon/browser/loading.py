@@ -59,7 +59,7 @@ class Loading:
         if failure:
             raise PageLost(msg("the browser would not load it ({error})", error=failure))
         while self._seconds_left > 0 and not self._has_settled():
-            self._client.stop.wait(min(_TICK_SECONDS, QUIET_SECONDS))
+            self._client.stop.wait(_TICK_SECONDS)
             self._count_time()
         snapshot = self._ask("siterecon.finish()", Snapshot)
         if snapshot is None:

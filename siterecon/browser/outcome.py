@@ -14,6 +14,7 @@ from siterecon.model.exchange import HELD_BACK, Exchange, Refusal, RenderedExcha
 from siterecon.model.messages import msg
 from siterecon.model.statuses import is_try_later
 
+_HOLD_THE_SITE = ("visit-time", "wait", "deadline", "wall")
 _TYPE = ("Content-Type", "text/html; charset=utf-8")
 # They describe the bytes that were sent. A shell's validators also stay the same when its data changes.
 _OUTDATED_FIELDS = ("content-type", "content-length", "content-encoding", "etag", "last-modified")
@@ -32,8 +33,7 @@ def challenge_in(shell: Exchange, snapshot: Snapshot, traffic: Traffic) -> str |
 def interruption_of(shell: Exchange, traffic: Traffic) -> Refusal | None:
     """What held back a request to the page's own site, and would hold back any other just now."""
     for refusal in traffic.refusals:
-        is_pause = refusal.reason in HELD_BACK - {"budget", "stopped", "evidence"} or refusal.reason == "wall"
-        if is_pause and site_of(refusal.url) == site_of(shell.url):
+        if refusal.reason in _HOLD_THE_SITE and site_of(refusal.url) == site_of(shell.url):
             return refusal
     return None
 
@@ -47,7 +47,7 @@ def rendered_page(url: str, shell: Exchange, traffic: Traffic, snapshot: Snapsho
         return lost_page(url, shell, traffic, msg("it is larger than 20 MB once rendered"))
     lack = _lack(shell, traffic)
     if not snapshot.is_empty:
-        error = msg("it may not be whole, since {cause}", cause=lack) if lack else None
+        error = lack and msg("it may not be whole, since {cause}", cause=lack)
         return _page(url, shell, traffic, snapshot.html, error)
     target = canonical(snapshot.leaves_for or "")
     if target and target != without_route(shell.url):
@@ -74,8 +74,9 @@ def _lack(shell: Exchange, traffic: Traffic) -> str | None:
         if refusal.reason in HELD_BACK:
             return _not_requested(refusal)
     latest = {exchange.url: exchange for exchange in traffic.exchanges}
+    site = site_of(shell.url)
     for exchange in latest.values():
-        if is_try_later(exchange.status) and site_of(exchange.url) == site_of(shell.url):
+        if is_try_later(exchange.status) and site_of(exchange.url) == site:
             problem = exchange.error or msg("it answered {status}", status=exchange.status)
             return msg("{url} failed: {problem}", url=exchange.url, problem=problem)
     for attempt in traffic.under_way:

@@ -55,10 +55,11 @@ class Renderer:
             if proxy.failure:
                 raise proxy.failure
         parts = list(traffic.exchanges)
-        if isinstance(page, Refusal) or not client.reservation(page, Page.of(page)):
-            self._on_parts(parts)
         if isinstance(page, Refusal):
+            self._on_parts(parts)
             return page
+        if not client.reservation(page, Page.of(page)):
+            self._on_parts(parts)
         return Rendering(page, parts)
 
     def close(self) -> None:

@@ -66,7 +66,7 @@ class Traffic:
     def is_paced(self) -> bool:
         """Whether only the pace keeps the page from going on."""
         with self._lock:
-            return bool(self._waiting) and all(map(kinds.is_stream, self._sending.values()))
+            return bool(self._waiting) and not self._awaits_reply()
 
     @property
     def under_way(self) -> list[Attempt]:
@@ -74,15 +74,14 @@ class Traffic:
             return [*self._sending.values(), *self._waiting.values()]
 
     def quiet_seconds(self) -> float:
-        """A stream that is open has no end to wait for."""
         with self._lock:
-            if self._waiting or not all(map(kinds.is_stream, self._sending.values())):
+            if self._waiting or self._awaits_reply():
                 return 0.0
             return time.monotonic() - self._busy_at
 
     def client_for(self, url: str) -> Client:
         client = self._terms.client
-        if self._terms.paces_others_alike or site_of(url) == site_of(self._shell.url):
+        if self._terms.paces_others_alike or self._is_own_site(url):
             return client
         return client.under(replace(client.limits, pace=Pace(DEFAULT_DELAY_SECONDS)))
 
@@ -112,7 +111,9 @@ class Traffic:
         attempt = decision.attempt
         exchange = decision.exchange
         with self._lock:
-            if not (self._waiting.pop(id(attempt), None) or self._sending.pop(id(attempt), None)):
+            key = id(attempt)
+            was_admitted = self._waiting.pop(key, None) or self._sending.pop(key, None)
+            if not was_admitted:
                 return
             self._busy_at = time.monotonic()
             if decision.refusal:
@@ -122,6 +123,17 @@ class Traffic:
         if self._budget_holder is attempt:
             self._budget_holder = None
             self._budget_lock.release()
+
+    def _awaits_reply(self) -> bool:
+        """A stream that is open has no end to wait for."""
+        return not all(map(kinds.is_stream, self._sending.values()))
+
+    def _is_own_site(self, url: str) -> bool:
+        return site_of(url) == site_of(self._shell.url)
+
+    def _is_at_limit(self) -> bool:
+        loaded_bytes = sum(len(exchange.body) for exchange in self.exchanges)
+        return self._asked.total() >= MAX_REQUESTS or loaded_bytes > MAX_BYTES
 
     def _keep(self, exchange: Exchange) -> None:
         self.exchanges.append(exchange)
@@ -135,7 +147,7 @@ class Traffic:
 
     def _page_for(self, attempt: Attempt) -> Exchange:
         """The page is handed over once. At 204 a browser stays where it is; a frame is a link for the crawl."""
-        if self._has_begun or attempt.method != "GET" or site_of(attempt.url) != site_of(self._shell.url):
+        if self._has_begun or attempt.method != "GET" or not self._is_own_site(attempt.url):
             return Exchange(url=attempt.url, status=204)
         self._has_begun = True
         self._busy_at = time.monotonic()
@@ -144,14 +156,15 @@ class Traffic:
     def _objection(self, attempt: Attempt) -> Refusal | None:
         url = attempt.url
         if kinds.is_tracker(url, self._shell.url):
-            return self._note(Refusal(url.partition("?")[0], "unwanted", msg("it is a known tracker")))
+            without_query, _, _ = url.partition("?")
+            return self._note(Refusal(without_query, "unwanted", msg("it is a known tracker")))
         action = self._action_in(attempt)
         if action:
             return self._note(Refusal(url, "action", msg("it would act on the site: {action}", action=action)))
         question = kinds.question_of(attempt)
         if self._asked[question] >= (MAX_POST_REPEATS if attempt.method == "POST" else MAX_REPEATS):
             return not_needed(attempt)
-        if self._asked.total() >= MAX_REQUESTS or sum(len(each.body) for each in self.exchanges) > MAX_BYTES:
+        if self._is_at_limit():
             detail = msg("its page had reached the limit of 300 requests or 128 MB")
             return self._note(Refusal(url, "budget", detail))
         self._asked[question] += 1

@@ -67,7 +67,9 @@ class RenderingFetcher:
         if reply.is_rendered:
             return reply
         rendering = self._renderer.render(job.url, reply, self._terms)
-        return rendering if isinstance(rendering, Refusal) else rendering.page
+        if isinstance(rendering, Refusal):
+            return rendering
+        return rendering.page
 
 
 def queue_unfinished(store: Store, frontier: Frontier) -> None:
@@ -93,7 +95,9 @@ def _queue_stored_shells(store: Store, frontier: Frontier) -> None:
 
 
 def _is_shell(exchange: Exchange) -> bool:
-    page = Page.of(exchange) if exchange.ok and not exchange.truncated else None
+    if exchange.truncated or not exchange.ok:
+        return False
+    page = Page.of(exchange)
     return page is not None and find_shell(page) is not None
 
 

@@ -20,8 +20,11 @@ class ShellWatch:
         self._is_watching = False
 
     def prepare(self, renders: bool) -> None:
-        store = self._store
-        self._is_watching = not renders and (bool(store.fact(_ONLY_SHELLS, bool)) or not store.pages.count_kept())
+        if renders:
+            self._is_watching = False
+            return
+        had_only_shells = bool(self._store.fact(_ONLY_SHELLS, bool))
+        self._is_watching = had_only_shells or not self._store.pages.count_kept()
 
     def see(self, job: Job, exchange: Exchange, page: Page | None) -> None:
         if self._is_watching and exchange.ok and not job.asset:

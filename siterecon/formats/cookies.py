@@ -8,6 +8,8 @@ from siterecon.model.errors import InputError
 from siterecon.model.messages import msg
 
 _HEADING = "# Netscape HTTP Cookie File\n"
+_TIME = re.compile(r"-?\d{1,20}(\.\d*)?")
+_WITHOUT_SUBDOMAINS = re.compile(r"[\d.]+|.*\.local")
 
 
 def parse_cookies_txt(text: str, source: str) -> list[Cookie]:
@@ -29,17 +31,22 @@ def parse_cookies_txt(text: str, source: str) -> list[Cookie]:
     return list(jar)
 
 
+def _is_cookie(fields: list[str]) -> bool:
+    if len(fields) < 7:
+        return False
+    domain, _, _, _, expires, *_ = fields
+    return bool(domain.strip(".") and _TIME.fullmatch(expires))
+
+
 def _clean(line: str, where: str) -> str:
     fields = [*line.split(None, 6), ""]  # the value may be empty
-    has_host = bool(fields[0].strip("."))
-    if len(fields) < 7 or not has_host or not re.fullmatch(r"-?\d{1,20}(\.\d*)?", fields[4]):
+    if not _is_cookie(fields):
         raise InputError(msg("{where} is not a cookie. Export cookies.txt in the Netscape format.", where=where))
     domain, subdomains, path, secure, expires, name, value = fields[:7]
     host = domain.lower().lstrip(".")
     if "." not in host:
         host += ".local"  # as http.cookiejar files a name without dots
-    is_shared = subdomains.upper() == "TRUE" and not re.fullmatch(r"[\d.]+|.*\.local", host)
-    if is_shared:
+    if subdomains.upper() == "TRUE" and not _WITHOUT_SUBDOMAINS.fullmatch(host):
         scope = f".{host}\tTRUE"
     else:
         scope = f"{host}\tFALSE"

@@ -36,16 +36,18 @@ class LoginForm(Struct, frozen=True):
 
 
 def is_login_url(url: str) -> bool:
+    if _LOGIN_HOST.match(host_of(url)):
+        return True
     path = unquote(path_of(url))
     query = unquote(url.partition("?")[2])
-    return bool(_LOGIN_HOST.match(host_of(url)) or _LOGIN_PATH.search(path) or _LOGIN_QUERY.search(query))
+    return bool(_LOGIN_PATH.search(path) or _LOGIN_QUERY.search(query))
 
 
 def find_login_form(page: Page) -> LoginForm | None:
     """The first form with exactly one password field. One with two is for signing up or changing it."""
     for form in page.tree.select("form"):
         controls = _controls(page, form)
-        passwords = [control for control in controls if _type(control) == "password" and control.attr("name")]
+        passwords = list(filter(_is_for_a_password, controls))
         if len(passwords) == 1:
             return _read_form(page, form, controls, passwords[0])
     return None
@@ -68,7 +70,9 @@ def encode_form(form: LoginForm, fields: list[tuple[str, str]]) -> tuple[bytes, 
 def _encoding(page: Page, form: Element) -> str:
     labels = (form.attr("accept-charset") or "").replace(",", " ").split()
     encoding = next(filter(None, map(resolve_encoding, labels)), page.encoding)
-    return "utf-8" if encoding.startswith("utf") else encoding  # a page in UTF-16 sends UTF-8
+    if encoding.startswith("utf"):  # a page in UTF-16 sends UTF-8
+        return "utf-8"
+    return encoding
 
 
 def _controls(page: Page, form: Element) -> list[Element]:
@@ -103,7 +107,8 @@ def _read_form(page: Page, form: Element, controls: list[Element], password: Ele
 def _entries(form: Element, controls: list[Element]) -> list[tuple[str, str]]:
     """The parser gives the entries of what a form contains, so a copy is made to contain its own controls."""
     whole = copy.deepcopy(form).remove("[form]")
-    whole.extend([copy.deepcopy(control) for control in controls if control.attr("form") is not None])
+    attached = [control for control in controls if control.attr("form") is not None]
+    whole.extend([copy.deepcopy(control) for control in attached])
     return [(name, value.replace("\n", "\r\n")) for name, value in whole.form_data()]
 
 
@@ -114,7 +119,13 @@ def _button_entries(button: Element | None) -> list[tuple[str, str]]:
     if _type(button) == "image":
         prefix = f"{name}." if name else ""
         return [(f"{prefix}x", "0"), (f"{prefix}y", "0")]
-    return [(name, button.attr("value") or "")] if name else []
+    if not name:
+        return []
+    return [(name, button.attr("value") or "")]
+
+
+def _is_for_a_password(control: Element) -> bool:
+    return _type(control) == "password" and bool(control.attr("name"))
 
 
 def _is_for_a_name(control: Element) -> bool:

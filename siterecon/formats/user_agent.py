@@ -26,7 +26,8 @@ _BROWSER_PARTS = re.compile(
 def claimed_names(user_agent: str) -> tuple[str, ...]:
     """The names by which a robots.txt may address the client, its own first. A plain browser has only `Mozilla`."""
     text = user_agent[:_MAX_LENGTH]
-    products = [name for name in _names(_COMMENT.sub(" ", text)) if not _BROWSER_PARTS.fullmatch(name)]
+    without_comments = _COMMENT.sub(" ", text)
+    products = [name for name in _names(without_comments) if not _BROWSER_PARTS.fullmatch(name)]
     crawlers = [*_COMPATIBLE.findall(text), *filter(_CRAWLER.search, _names(text))]
     if text.lower().startswith(BROWSER.lower()):
         return tuple(dict.fromkeys(crawlers + products)) or (BROWSER,)
@@ -48,7 +49,8 @@ def well_known_crawler(user_agent: str) -> str | None:
 @lru_cache(256)
 def naming_agent(user_agent: str, identity: Identity) -> str:
     """What to send in place of `user_agent`: the site must see the name whose rules are kept, and no borrowed one."""
-    if not user_agent or len(user_agent) > _MAX_LENGTH or well_known_crawler(user_agent):
+    is_readable = 0 < len(user_agent) <= _MAX_LENGTH
+    if not is_readable or well_known_crawler(user_agent):
         return identity.user_agent
     if claims_to_be(user_agent, identity.agent):
         return user_agent

@@ -21,6 +21,7 @@ _SECRET_NAME = re.compile(
     re.IGNORECASE,
 )
 _RUN = re.compile(r"\d+|[A-Za-z]+")
+_LONG_RUN = re.compile(r"\d{20}|[A-Za-z]{20}")
 _WORDS = re.compile(r"(?:[A-Z]?[a-z]{1,11}(?:[ _./-]|$))+|[A-Z]{1,7}")
 _ORIGIN = re.compile(r"https?://[^/\s]*(?=/)")
 _SHORTEST_PASSWORD = 6  # a shorter one is too often an ordinary word for it to be masked wherever it stands
@@ -57,6 +58,7 @@ _ESCAPES: list[Callable[[str], str]] = [
 ]
 
 
+@lru_cache(128)  # the proxy asks it of each field of each request
 def has_secret_name(name: str) -> bool:
     return bool(_SECRET_NAME.search(name))
 
@@ -66,7 +68,7 @@ def looks_random(value: str) -> bool:
     is_address = value.startswith(("/", "%2F", "http"))
     if len(value) < 6 or is_address or " " in value:
         return False
-    if any(len(run) >= 20 for run in _RUN.findall(value)):
+    if _LONG_RUN.search(value):
         return True
     return any(map(_is_jumble, re.split(r"[\W_]+", value)))
 
@@ -75,7 +77,8 @@ def _is_jumble(part: str) -> bool:
     """Of letters and digits."""
     if part.isalpha() or part.isdigit():
         return False
-    return len(part) >= 16 or len(_RUN.findall(part)) >= 4
+    alternations = len(_RUN.findall(part))
+    return len(part) >= 16 or alternations >= 4
 
 
 def _is_ordinary(value: str) -> bool:
@@ -100,8 +103,9 @@ def _as_in_bytes(pattern: str) -> str:
     """For a body that is read as Latin-1, where a character beyond ASCII is several, in UTF-8 or GBK."""
 
     def encoded(found: re.Match[str]) -> str:
-        forms = [found[0].encode(encoding, "ignore") or found[0].encode() for encoding in ("utf-8", "gbk")]
-        choices = b"|".join(map(re.escape, forms))
+        in_utf8 = found[0].encode()
+        in_gbk = found[0].encode("gbk", "ignore") or in_utf8
+        choices = re.escape(in_utf8) + b"|" + re.escape(in_gbk)
         return f"(?:{choices.decode('latin-1')})"
 
     return re.sub(r"[^\x00-\x7f]", encoded, pattern)

@@ -53,7 +53,7 @@ def _facts(summary: RunSummary) -> list[d.Block]:
         requests=counts.requests,
         hosts=counted(counts.hosts, "host"),
         sent=counts.sent,
-        refused=sum(each.count for each in counts.refused),
+        refused=sum(group.count for group in counts.refused),
     )
     rows: list[tuple[str, d.Text | None]] = [(msg("Requests"), requests)]
     statuses = [f"{count:,} × {status}" for status, count in sorted(counts.statuses.items())]
@@ -72,13 +72,13 @@ def _facts(summary: RunSummary) -> list[d.Block]:
 
 def _refusals(counts: RunCounts) -> list[d.Block]:
     notes: list[d.Block] = []
-    for each in counts.refused:
+    for group in counts.refused:
         text = msg(
             "{count:,} × {reason}, such as {url}: {detail}.",
-            count=each.count,
-            reason=each.reason,
-            url=d.readable(each.url),
-            detail=each.detail,
+            count=group.count,
+            reason=group.reason,
+            url=d.readable(group.url),
+            detail=group.detail,
         )
         notes.append(d.Note(d.Badge(msg("refused"), "bad"), text))
     return notes

@@ -35,7 +35,8 @@ def key_lines(published: PublishedKeys) -> list[str]:
 def signatures_view(checks: list[SignatureCheck]) -> RenderableType:
     parts: list[RenderableType] = []
     for check in checks:
-        parts.append(plain(check.outcome.upper(), OUTCOME_STYLES[check.outcome]) + verbatim(f" {check.path}"))
+        outcome = plain(check.outcome.upper(), OUTCOME_STYLES[check.outcome])
+        parts.append(outcome + verbatim(f" {check.path}"))
         if check.signed_at:
             time = utc_text(check.signed_at.timestamp())
             parts.append(plain(msg("Signed by the key {id}.", id=check.key_id)))

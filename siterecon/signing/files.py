@@ -41,9 +41,11 @@ def sign_path(path: PathLike, key: Key, only: Iterable[str] | None = None) -> Pa
         only = files_in(path)
     head = f"# siterecon signature 1\n# key: {key.id}\n# signed: {datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}\n"
     lines = [f"{head}# covers: {covers}\n".encode()]
-    lines += [_sum_line(name, file_sha256(signature.parent / name)) for name in sorted(only)]
+    for name in sorted(only):
+        lines.append(_sum_line(name, file_sha256(signature.parent / name)))
     signed = b"".join(lines)
-    write_file(signature, signed + b"# signature: " + base64.b64encode(key.sign(signed)) + b"\n")
+    last_line = b"# signature: %b\n" % base64.b64encode(key.sign(signed))
+    write_file(signature, signed + last_line)
     return signature
 
 
@@ -72,8 +74,13 @@ def read_manifest(data: bytes, keys: Sequence[PublicKey]) -> Manifest | None:
     signers = [key for key in keys if key.has_signed(signed, base64.b64decode(last[1]))]
     if not signers:
         return None
-    sums = {_name_in(line[2]): line[1].decode() for line in _SUM.finditer(signed)}
-    return Manifest(signers[0].id, datetime.fromisoformat(head[2].decode()), head[3] == b"folder", sums)
+    _, signed_at, covers = head.groups()
+    return Manifest(
+        key_id=signers[0].id,
+        signed_at=datetime.fromisoformat(signed_at.decode()),
+        is_whole_folder=covers == b"folder",
+        sums={_name_in(name): digest.decode() for digest, name in _SUM.findall(signed)},
+    )
 
 
 def claimed_key_id(data: bytes) -> str | None:
@@ -88,7 +95,8 @@ def files_in(folder: Path) -> Iterator[str]:
         for name in names:
             path = Path(parent, name)
             relative = path.relative_to(folder).as_posix()
-            if relative != SIGNATURE_NAME and not relative.startswith(".") and path.is_file():
+            is_left_out = relative == SIGNATURE_NAME or relative.startswith(".")
+            if path.is_file() and not is_left_out:
                 yield relative
 
 
@@ -108,4 +116,5 @@ def _sum_line(name: str, digest: str) -> bytes:
 
 def _name_in(escaped: bytes) -> str:
     plain = {escape: character for character, escape in _ESCAPES.items()}
-    return os.fsdecode(re.sub(rb"\\[\\nr]", lambda found: plain[found[0]], escaped))
+    name = re.sub(rb"\\[\\nr]", lambda found: plain[found[0]], escaped)
+    return os.fsdecode(name)

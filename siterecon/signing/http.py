@@ -88,12 +88,17 @@ def load_signer(signing: Signing | None) -> RequestSigner | None:
 def agent_origin(text: str) -> str:
     """Takes a bare domain and the directory's whole URL too."""
     url = canonical(text if has_scheme(text) else f"https://{text.strip()}")
-    is_plain = "@" not in text and '"' not in (url or "")
-    if not (url and is_plain and url.startswith("https:") and target_of(url) in ("/", DIRECTORY_PATH)):
+    if url is None or "@" in text or not _is_plain_origin(url):
         raise InputError(
             msg("The key's URL must be HTTPS, with no path and no login, as in https://bot.example. Correct it.")
         )
     return origin_of(url)
+
+
+def _is_plain_origin(url: str) -> bool:
+    if '"' in url or not url.startswith("https:"):  # a quote would end the string in Signature-Agent
+        return False
+    return target_of(url) in ("/", DIRECTORY_PATH)
 
 
 def directory_body(keys: Sequence[PublicKey]) -> bytes:

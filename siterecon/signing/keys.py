@@ -91,8 +91,10 @@ def create_key(path: PathLike) -> Key:
         raise InputError(
             msg("{path} cannot be written: {strerror}. Name another file.", path=path, strerror=error.strerror)
         ) from None
+    jwk = key.public.as_jwk()
+    jwk["d"] = _encoded(private.private_bytes_raw())
     with os.fdopen(descriptor, "wb") as file:
-        file.write(pretty_json(key.public.as_jwk() | {"d": _encoded(private.private_bytes_raw())}))
+        file.write(pretty_json(jwk))
     return key
 
 
@@ -105,7 +107,8 @@ def load_key(path: PathLike) -> Key:
         raise InputError(
             msg("{path} is not a private Ed25519 key in JWK form. Make one with `siterecon key FILE`.", path=path)
         )
-    if os.name == "posix" and Path(path).stat().st_mode & _OPEN_TO_OTHERS:
+    mode = Path(path).stat().st_mode
+    if os.name == "posix" and mode & _OPEN_TO_OTHERS:
         raise InputError(msg("Other users can read or change the key {path}. Run: chmod 600 {path}", path=path))
     key = Key(Ed25519PrivateKey.from_private_bytes(secret))
     if _decoded(jwk.x) != key.public.raw:
@@ -116,7 +119,7 @@ def load_key(path: PathLike) -> Key:
 def public_keys(data: bytes, source: PathLike) -> list[PublicKey]:
     """From one JWK or a directory of them. Keys of other kinds are passed over."""
     jwk = _parsed(data)
-    halves = [_decoded(each.x) for each in [jwk, *jwk.keys] if each.is_ed25519]
+    halves = [_decoded(member.x) for member in [jwk, *jwk.keys] if member.is_ed25519]
     keys = [PublicKey(raw) for raw in halves if raw]
     if not keys:
         raise InputError(

@@ -35,7 +35,9 @@ class SecretUrls:
         if filled:
             return filled
         without_parameter = url_key(url)
-        return url if MASK in unquote(without_parameter) else without_parameter
+        if MASK in unquote(without_parameter):
+            return url
+        return without_parameter
 
     def stored_plan(self, plan: CrawlPlan) -> CrawlPlan:
         """The agent stays as it is, since a resumed crawl compares it."""
