@@ -8,6 +8,7 @@ from typing import Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
+from siterecon.cli.converting import convert_plainly
 from siterecon.cli.output import note
 from siterecon.config.flags import Topic
 from siterecon.model.errors import ExitCode, InputError
@@ -21,6 +22,7 @@ _MAX_NAME_WIDTH = 30
 class Commands(TyperGroup):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         _look_ahead_for_language(args)
+        convert_plainly(self, ctx)
         if not args:
             return super().parse_args(ctx, args)  # shows the help
         with _usage_errors_translated():
@@ -35,6 +37,10 @@ class Commands(TyperGroup):
 
 
 class GroupedCommand(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        convert_plainly(self, ctx)
+        return super().parse_args(ctx, args)
+
     def format_help(self, ctx: Any, formatter: Any) -> None:
         super().format_help(ctx, _in_language(formatter))
 
@@ -130,5 +136,6 @@ def help_paragraphs(text: str) -> list[str]:
     """Each is one message, however the docstring's lines were broken."""
     paragraphs = []
     for paragraph in text.split("\n\n"):
-        paragraphs.append(" ".join(line.strip() for line in paragraph.strip().splitlines()))
+        lines = [line.strip() for line in paragraph.strip().splitlines()]
+        paragraphs.append(" ".join(lines))
     return paragraphs

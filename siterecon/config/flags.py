@@ -3,7 +3,7 @@
 from enum import Enum, auto
 from functools import cache
 from types import NoneType, UnionType
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple, Union, get_args, get_origin
 
 
 class Topic(Enum):
@@ -59,11 +59,11 @@ def fields_of(options: type) -> dict[str, Field]:
         for name, annotation in getattr(each, "__annotations__", {}).items():
             flag = getattr(annotation, "__metadata__", [None])[0]
             if isinstance(flag, Flag):
-                fields[name] = Field(name, _without_none(annotation.__origin__), flag)
+                fields[name] = Field(name, without_none(annotation.__origin__), flag)
     return fields
 
 
-def _without_none(kind: Any) -> Any:
-    if isinstance(kind, UnionType):
+def without_none(kind: Any) -> Any:
+    if get_origin(kind) in (UnionType, Union):
         return next(member for member in get_args(kind) if member is not NoneType)
     return kind

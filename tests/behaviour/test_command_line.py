@@ -197,3 +197,29 @@ def test_help_groups_the_options_by_topic(cli):
     text = cli("crawl", "--help").stdout
     places = [text.index(part) for part in ("Pace:", "--delay", "What to fetch:", "--include", "Your own login:")]
     assert places == sorted(places)
+
+
+def test_a_valid_command_line_is_read_without_pydantic(site):
+    site.serve_pages(3)
+    arguments = ["crawl", site.url, "--out", "out", "--delay", "0", "--max-pages", "2", "--order", "depth"]
+    command = [sys.executable, "-X", "importtime", "-m", "siterecon", *arguments, "--exclude", "/page/1"]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=90)
+    assert result.returncode == 0
+    assert "typer.main" in result.stderr and "pydantic" not in result.stderr
+    assert len(records("out")) == 2 and "/page/1" not in site.requested_paths
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["audit", "127.0.0.1:1", "--delay", "soon"], "Invalid value for '--delay'"),
+        (["audit", "127.0.0.1:1", "--max-pages", "1.5"], "Invalid value for '--max-pages'"),
+        (["audit", "127.0.0.1:1", "--format", "pdf"], "Invalid value for '--format'"),
+        (["demo", "--serve", "70000"], "Invalid value for '--serve'"),
+        (["robots"], "Missing argument"),
+    ],
+)
+def test_a_value_of_the_wrong_kind_is_a_usage_error(cli, arguments, message):
+    result = cli(*arguments)
+    assert result.returncode == 2
+    assert message in result.stderr
