@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterable
 from enum import StrEnum
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
@@ -58,6 +59,12 @@ def header_values(headers: Headers, name: str) -> list[str]:
     return [value for field, value in headers if field.lower() == name]
 
 
+@lru_cache(maxsize=64)  # each step of a page's way asks for it
+def _media_type_in(content_type: str) -> str:
+    media_type, _, _ = content_type.partition(";")
+    return media_type.strip().lower()
+
+
 class Exchange(Struct, kw_only=True):
     """One request and its reply. Credentials are never part of it."""
 
@@ -91,7 +98,7 @@ class Exchange(Struct, kw_only=True):
 
     @property
     def media_type(self) -> str:
-        return (self.header("content-type") or "").partition(";")[0].strip().lower()
+        return _media_type_in(self.header("content-type") or "")
 
     @property
     def is_rendered(self) -> bool:
@@ -138,6 +145,11 @@ class StreamedExchange(Exchange, kw_only=True):
     def pieces(self) -> Iterable[bytes]:
         return self.content.pieces()
 
+    def head(self) -> Exchange:
+        """All but the body, as a plain exchange."""
+        fields = {name: getattr(self, name) for name in Exchange.__struct_fields__}
+        return Exchange(**fields)
+
 
 class Refusal(Struct, frozen=True):
     """A request that was not made."""
@@ -179,4 +191,5 @@ class Fetch(Struct, frozen=True):
         """Why there is no 2xx reply, as a clause."""
         if self.refusal:
             return self.refusal.detail
-        return self.hops[-1].error or msg("it answered {status}", status=self.hops[-1].status)
+        last = self.hops[-1]
+        return last.error or msg("it answered {status}", status=last.status)

@@ -5,11 +5,10 @@ import zlib
 from collections.abc import Iterable, Iterator
 
 import brotli  # type: ignore[import-untyped]
-import urllib3
 from msgspec import Struct
-from urllib3.exceptions import DecodeError
 
 from siterecon.model.messages import msg
+from siterecon.net.failures import DamagedCompression
 
 MAX_CODINGS = 5
 
@@ -32,7 +31,7 @@ class Decoded(Struct, frozen=True):
 
 
 def decode(body: bytes, content_encoding: str, max_bytes: int) -> Decoded:
-    """All of the content, or a little more than `max_bytes` of it. A damaged stream raises DecodeError."""
+    """All of the content, or a little more than `max_bytes` of it. A damaged stream raises DamagedCompression."""
     content = []
     size = 0
     try:
@@ -47,16 +46,16 @@ def decode(body: bytes, content_encoding: str, max_bytes: int) -> Decoded:
 
 
 def decoded_pieces(pieces: Iterable[bytes], content_encoding: str, max_bytes: int) -> Iterator[bytes]:
-    """Raises CutShort after the last piece of a cut stream, and DecodeError for a damaged one."""
+    """Raises CutShort after the last piece of a cut stream, and DamagedCompression for a damaged one."""
     codings = content_encoding.lower().split(",")
     if len(codings) > MAX_CODINGS:
-        raise DecodeError(msg("too many codings"))
+        raise DamagedCompression(msg("too many codings"))
     for coding in reversed(codings):
         pieces = _up_to(max_bytes, _undo(pieces, coding.strip()))
     try:
         yield from pieces
     except (zlib.error, brotli.error) as error:
-        raise DecodeError(str(error)) from error
+        raise DamagedCompression(str(error)) from error
 
 
 def _up_to(max_bytes: int, pieces: Iterable[bytes]) -> Iterator[bytes]:
@@ -148,5 +147,11 @@ def _unbrotli(pieces: Iterable[bytes]) -> Iterator[bytes]:
 
 def _unzstd(pieces: Iterable[bytes]) -> Iterator[bytes]:
     """Never asked for, so it need not stream. urllib3 reads it where Python can, and raises for a cut stream."""
+    import urllib3
+
     body = io.BytesIO(b"".join(pieces))
-    yield from urllib3.HTTPResponse(body, {"content-encoding": "zstd"}, preload_content=False).stream(_OUTPUT_BYTES)
+    reply = urllib3.HTTPResponse(body, {"content-encoding": "zstd"}, preload_content=False)
+    try:
+        yield from reply.stream(_OUTPUT_BYTES)
+    except urllib3.exceptions.DecodeError as error:
+        raise DamagedCompression(str(error)) from error

@@ -1,29 +1,25 @@
-"""Pooled connections to one origin, which go only to vetted addresses and send the exact URL that was checked."""
+"""Connections to one origin, which go only to vetted addresses and send the exact URL that was checked."""
 
-import http.client
+import select
 import socket
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import Any, cast
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
 from urllib.parse import urlsplit
-
-from urllib3 import HTTPConnectionPool
-from urllib3.connection import HTTPConnection
 
 from siterecon.formats.urls import host_of, target_of
 from siterecon.model.exchange import Exchange, Failure
 from siterecon.model.messages import msg
-from siterecon.model.plan import MAX_CONCURRENCY
 from siterecon.net import tls
 from siterecon.net.addresses import AddressGuard
-from siterecon.net.deadline import seconds_left, sending
+from siterecon.net.deadline import seconds_left
 from siterecon.net.dialing import dial
 from siterecon.net.failures import ExchangeFailed
 from siterecon.net.proxies import UNREACHABLE_STATUSES, Proxy, is_proxys_own
-from siterecon.net.responses import Response
 
 _DEFAULT_PORTS = {"http": 80, "https": 443, "whois": 43}
 _LOOKUP_SECONDS = 3.0  # for a name that the proxy will resolve again
+_MAX_IDLE_CONNECTIONS = 128
 
 
 class Route:
@@ -35,10 +31,11 @@ class Route:
         self.port = parts.port or _DEFAULT_PORTS[parts.scheme]
         self.is_secure = parts.scheme == "https"
         self.forwarded = False
-        self.headers = {"Host": parts.netloc}
+        self.certificate_expires_at: float | None = None  # of the latest connection
+        self._fields = {"Host": parts.netloc}
         if proxy and not proxy.is_socks and parts.scheme == "http":
             self.forwarded = True
-            self.headers |= proxy.login_headers()
+            self._fields |= proxy.login_headers()
         self._addresses = addresses
         self._proxy = proxy
         self._is_vetted = False
@@ -48,9 +45,22 @@ class Route:
         if not self.is_secure:
             return self._open_stream()
         try:
-            return tls.secure(self._open_stream(), self.host)
+            connection = tls.secure(self._open_stream(), self.host)
         except tls.WeakKeyExchange:
-            return tls.secure(self._open_stream(), self.host, tls.CIPHERS_WITHOUT_DHE)
+            connection = tls.secure(self._open_stream(), self.host, tls.CIPHERS_WITHOUT_DHE)
+        self.certificate_expires_at = tls.certificate_expiry(connection)
+        return connection
+
+    def request_head(self, method: str, url: str, headers: Iterable[tuple[str, str]]) -> bytes:
+        """With the URL as it is. HTTP libraries quote it again, after robots.txt was asked about it."""
+        target = url if self.forwarded else target_of(url)
+        lines = [f"{method} {target} HTTP/1.1"]
+        for name, value in (*self._fields.items(), *headers):
+            lines.append(f"{name}: {value}")
+        text = "".join(lines)
+        if "\r" in text or "\n" in text:
+            raise ExchangeFailed("protocol", msg("a header of the request holds a line break"))
+        return "\r\n".join(lines).encode("latin-1") + b"\r\n\r\n"
 
     def check_author(self, reply: Exchange) -> None:
         """Raises if the reply is the proxy's, and not the site's."""
@@ -68,7 +78,8 @@ class Route:
                 ),
             )
         # Many proxies do not sign their refusals. `Via` marks a reply that was passed on.
-        if self.forwarded and reply.status == 403 and not self._has_answered and not reply.header("via"):
+        is_unsigned_refusal = reply.status == 403 and not reply.header("via")
+        if is_unsigned_refusal and self.forwarded and not self._has_answered:
             raise ExchangeFailed(
                 "proxy",
                 msg("{proxy} answered 403, with no sign that it came from {host}", proxy=self._proxy, host=self.host),
@@ -107,56 +118,48 @@ class Route:
         return connection
 
 
-class Connection(HTTPConnection):
-    """urllib3 opens no socket itself: `connect` takes one from the route, with its tunnel and TLS in place."""
+class IdleConnections:
+    """Those that a site has left open after a reply, for the next request on the same route."""
 
-    response_class = Response
+    def __init__(self) -> None:
+        self._kept: list[tuple[Route, socket.socket]] = []  # the oldest first
+        self._lock = threading.Lock()
 
-    def __init__(self, *args: Any, route: Route, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self._route = route
-        self._certificate_expires_at: float | None = None
+    def take(self, route: Route) -> socket.socket | None:
+        connection = self._take_latest(route)
+        while connection and _was_closed_by_site(connection):
+            connection.close()
+            connection = self._take_latest(route)
+        return connection
 
-    def connect(self) -> None:
-        try:
-            connection: Any = self._route.open()
-        except (ConnectionResetError, BrokenPipeError) as error:
-            clause = msg("{host} closed the connection at once", host=self._route.host)
-            raise ExchangeFailed("connection", clause) from error
-        self.sock = connection
-        if self._route.is_secure:
-            self._certificate_expires_at = tls.certificate_expiry(connection)
+    def keep(self, route: Route, connection: socket.socket) -> None:
+        with self._lock:
+            self._kept.append((route, connection))
+            if len(self._kept) > _MAX_IDLE_CONNECTIONS:
+                _, oldest = self._kept.pop(0)
+                oldest.close()
 
-    def ask(self, method: str, target: str, headers: dict[str, str], body: bytes | None) -> Response:
-        if self.is_closed:
-            self.connect()
-        sending.certificate_expires_at = self._certificate_expires_at
-        with suppress(BrokenPipeError, ConnectionResetError):  # a site may answer before it has read a form
-            self.request(method, target, body, headers)
-        # urllib3 would wrap the reply in a reader of its own, which doubles the cost of a request.
-        return cast(Response, http.client.HTTPConnection.getresponse(self))
-
-
-class Pool(HTTPConnectionPool):
-    """`urlopen` is not used: it would re-quote a URL after robots.txt was asked about it."""
-
-    ConnectionCls = Connection
-
-    def __init__(self, route: Route) -> None:
-        super().__init__(route.host, route.port, maxsize=MAX_CONCURRENCY, route=route)
-        self.route = route
-
-    @contextmanager
-    def reply_to(self, method: str, url: str, headers: dict[str, str], body: bytes | None) -> Iterator[Response]:
-        connection = cast(Connection, self._get_conn())
-        connection.timeout = seconds_left()
-        target = url if self.route.forwarded else target_of(url)
-        was_read = False
-        try:
-            with connection.ask(method, target, self.route.headers | headers, body) as response:
-                yield response
-                was_read = response.isclosed()
-        finally:
-            if not was_read:  # what is left would be taken for the next reply
+    def close(self) -> None:
+        with self._lock:
+            for _, connection in self._kept:
                 connection.close()
-            self._put_conn(connection)
+            self._kept.clear()
+
+    def _take_latest(self, route: Route) -> socket.socket | None:
+        with self._lock:
+            for index in reversed(range(len(self._kept))):
+                kept_for, connection = self._kept[index]
+                if kept_for is route:
+                    del self._kept[index]
+                    return connection
+        return None
+
+
+def _was_closed_by_site(connection: socket.socket) -> bool:
+    """An idle connection has nothing to read but its end."""
+    if not hasattr(select, "poll"):  # Windows. Elsewhere `select` fails once a process has many files open
+        readable, _, _ = select.select([connection], [], [], 0)
+        return bool(readable)
+    poller = select.poll()
+    poller.register(connection, select.POLLIN)
+    return bool(poller.poll(0))

@@ -11,12 +11,11 @@ MIN_BYTES_PER_SECOND = 1024
 
 
 class _Sending(threading.local):
-    """The exchange that this thread has under way. A connection, which outlives it, reads its deadline here."""
+    """The exchange that this thread has under way. Each step of it, from the look-up on, reads its deadline here."""
 
     deadline: float
     patience_seconds: float = 0.0  # how far ahead progress can move the deadline
     last_deadline: float = math.inf  # and how far in all
-    certificate_expires_at: float | None
 
 
 sending = _Sending()
@@ -27,6 +26,13 @@ def seconds_left() -> float:
     if left <= 0:
         raise TimeoutError
     return left
+
+
+def apply_deadline(connection: socket.socket) -> None:
+    left = seconds_left()
+    current = connection.gettimeout() or math.inf
+    if abs(current - left) > 0.05:  # setting it is a system call
+        connection.settimeout(left)
 
 
 def follow_progress(patience_seconds: float, most_seconds: float) -> None:
@@ -45,20 +51,13 @@ class DeadlineReader(io.RawIOBase):
 
     def __init__(self, connection: socket.socket) -> None:
         self._socket = connection
-        self._file = connection.makefile("rb", buffering=0)  # keeps the socket open until the reply is read
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        left = seconds_left()
-        if abs((self._socket.gettimeout() or math.inf) - left) > 0.05:  # setting it is a system call
-            self._socket.settimeout(left)
+        apply_deadline(self._socket)
         count = self._socket.recv_into(buffer)
         if sending.patience_seconds:
             _credit(count)
         return count
-
-    def close(self) -> None:
-        self._file.close()
-        super().close()

@@ -6,8 +6,6 @@ import ssl
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
-from urllib3.exceptions import DecodeError
-
 from siterecon.formats.urls import host_of
 from siterecon.model.exchange import Failure
 from siterecon.model.messages import msg
@@ -15,11 +13,15 @@ from siterecon.net.addresses import ForbiddenAddress
 
 
 class ExchangeFailed(Exception):
-    """Not an OSError, so that urllib3 lets it through as it is."""
+    """A failure whose cause is already put into words."""
 
     def __init__(self, kind: Failure, clause: str) -> None:
         super().__init__(clause)
         self.kind = kind
+
+
+class DamagedCompression(Exception):
+    """A body is not what its Content-Encoding says."""
 
 
 def explain(error: Exception, url: str, timeout_seconds: float) -> tuple[Failure, str]:
@@ -44,7 +46,7 @@ def explain(error: Exception, url: str, timeout_seconds: float) -> tuple[Failure
                     host=host,
                     timeout_seconds=timeout_seconds,
                 )
-            case DecodeError():
+            case DamagedCompression():
                 return "protocol", msg("the reply's compression is damaged")
             case ConnectionError() | http.client.IncompleteRead():
                 return "connection", msg("{host} closed the connection before the reply was complete", host=host)

@@ -8,13 +8,9 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 
-from urllib3.util.wait import wait_for_read
-
-from siterecon.formats.urls import origin_of, target_of
 from siterecon.model.exchange import Exchange, Headers
-from siterecon.net.addresses import AddressGuard, ForbiddenAddress
-from siterecon.net.clock import Clock
-from siterecon.net.connections import Pool, Route
+from siterecon.net.addresses import ForbiddenAddress
+from siterecon.net.connections import IdleConnections, Route
 from siterecon.net.deadline import DeadlineReader, sending
 from siterecon.net.failures import ExchangeFailed
 from siterecon.net.responses import Response
@@ -22,9 +18,6 @@ from siterecon.net.transport import NetworkTransport
 
 CALL_ERRORS = (OSError, http.client.HTTPException, ForbiddenAddress, ExchangeFailed)
 PIECE_BYTES = 1 << 18
-
-_MAX_IDLE_CONNECTIONS = 128
-_MAX_POOLS = 128
 
 
 class StaleConnection(ConnectionError):
@@ -36,33 +29,6 @@ def shut_down(connection: socket.socket) -> None:
     # A duplicate, since `SSLSocket.shutdown` would take TLS away under the other thread.
     with suppress(OSError), socket.fromfd(connection.fileno(), socket.AF_INET, socket.SOCK_STREAM) as duplicate:
         duplicate.shutdown(socket.SHUT_RDWR)
-
-
-class _IdleConnections:
-    def __init__(self) -> None:
-        self._kept: list[tuple[Route, socket.socket]] = []  # the oldest first
-        self._lock = threading.Lock()
-
-    def take(self, route: Route) -> socket.socket | None:
-        with self._lock:
-            for index in reversed(range(len(self._kept))):
-                if self._kept[index][0] is route:
-                    _, connection = self._kept.pop(index)
-                    if not wait_for_read(connection, timeout=0):  # else the site has closed it
-                        return connection
-                    connection.close()
-        return None
-
-    def keep(self, route: Route, connection: socket.socket) -> None:
-        with self._lock:
-            self._kept.append((route, connection))
-            if len(self._kept) > _MAX_IDLE_CONNECTIONS:
-                self._kept.pop(0)[1].close()
-
-    def close(self) -> None:
-        with self._lock:
-            while self._kept:
-                self._kept.pop()[1].close()
 
 
 class _UpgradeResponse(Response):
@@ -85,7 +51,7 @@ class _UpgradeResponse(Response):
 class Call:
     """One request and its reply. `timeout_seconds` bounds each silence, and not the whole. `close` must follow."""
 
-    def __init__(self, route: Route, idle: _IdleConnections, timeout_seconds: float) -> None:
+    def __init__(self, route: Route, idle: IdleConnections, timeout_seconds: float) -> None:
         self._route = route
         self._idle = idle
         self._timeout_seconds = timeout_seconds
@@ -169,9 +135,7 @@ class Call:
     def _write_request(
         self, connection: socket.socket, exchange: Exchange, headers: Headers, body: Iterable[bytes]
     ) -> None:
-        target = exchange.url if self._route.forwarded else target_of(exchange.url)
-        fields = "".join(f"{name}: {value}\r\n" for name, value in [*self._route.headers.items(), *headers])
-        connection.sendall(f"{exchange.method} {target} HTTP/1.1\r\n{fields}\r\n".encode("latin-1"))
+        connection.sendall(self._route.request_head(exchange.method, exchange.url, headers))
         for piece in body:
             try:
                 connection.sendall(piece)
@@ -197,30 +161,12 @@ class Call:
 
 
 class RelayingTransport(NetworkTransport):
-    def __init__(self, clock: Clock, addresses: AddressGuard, proxy: str | None = None) -> None:
-        super().__init__(clock, addresses, proxy)
-        self._idle = _IdleConnections()
-
     def only_named(self) -> "RelayingTransport":
         """Another transport, which reaches no private host but those that the user named."""
         return RelayingTransport(self._clock, self._addresses.only_named(), self._proxy)
 
     def new_call(self, url: str, timeout_seconds: float) -> Call:
-        return Call(self._pool_for(origin_of(url)).route, self._idle, timeout_seconds)
-
-    def close(self) -> None:
-        super().close()
-        self._idle.close()
-
-    def _pool_for(self, origin: str) -> Pool:
-        """Only the latest are kept, or a scraper of many sites would run out of open files."""
-        pool = super()._pool_for(origin)
-        with self._lock:
-            self._pools.pop(origin, None)
-            self._pools[origin] = pool
-            if len(self._pools) > _MAX_POOLS:
-                del self._pools[next(iter(self._pools))]  # it closes once its last user lets go of it
-        return pool
+        return Call(self._route_to(url), self._idle, timeout_seconds)
 
 
 def _in_chunks(body: Iterable[bytes]) -> Iterable[bytes]:

@@ -10,8 +10,6 @@ from functools import cache
 from pathlib import Path
 from typing import cast
 
-from urllib3.util.ssltransport import SSLTransport
-
 from siterecon.model.errors import InputError
 from siterecon.model.messages import msg
 from siterecon.net.deadline import seconds_left
@@ -40,6 +38,8 @@ def secure(connection: socket.socket, host: str, ciphers: str = CIPHERS) -> ssl.
         context = _context(ciphers)
         connection.settimeout(seconds_left())
         if isinstance(connection, ssl.SSLSocket):  # a tunnel through an https:// proxy
+            from urllib3.util.ssltransport import SSLTransport
+
             return cast(ssl.SSLSocket, SSLTransport(connection, context, name))
         return context.wrap_socket(connection, server_hostname=name)
     except OSError as error:

@@ -2,14 +2,15 @@
 
 import http.client
 import math
+import socket
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 from urllib.parse import unquote, urlsplit
 
-import urllib3
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
@@ -20,9 +21,9 @@ from siterecon.model.messages import msg
 from siterecon.net.addresses import AddressGuard, ForbiddenAddress
 from siterecon.net.clock import Clock
 from siterecon.net.compression import CutShort, TooLarge, decode, decoded_pieces
-from siterecon.net.connections import Pool, Route
-from siterecon.net.deadline import DeadlineReader, follow_progress, sending
-from siterecon.net.failures import ExchangeFailed, explain
+from siterecon.net.connections import IdleConnections, Route
+from siterecon.net.deadline import DeadlineReader, apply_deadline, follow_progress, sending
+from siterecon.net.failures import DamagedCompression, ExchangeFailed, explain
 from siterecon.net.proxies import proxy_for
 from siterecon.net.responses import Response
 from siterecon.net.spilling import spill
@@ -31,7 +32,8 @@ from siterecon.net.spool import Spool
 MAX_PAGE_BYTES = 20 << 20
 NO_PROXY = ""  # as opposed to None, which leaves it to the environment
 
-_NETWORK_ERRORS = (OSError, urllib3.exceptions.HTTPError, http.client.HTTPException, ForbiddenAddress, ExchangeFailed)
+_NETWORK_ERRORS = (OSError, http.client.HTTPException, DamagedCompression, ForbiddenAddress, ExchangeFailed)
+_MAX_ROUTES = 1024
 _MAX_WAITING_BYTES = 2 << 20  # many replies can be waiting for a crawl at once, so larger files do that on disk
 _TIMEOUTS_FOR_UNSTATED_LENGTH = 20  # it may be a live stream, which never ends
 _TOLD_BY_THE_HEAD = REDIRECT_STATUSES | {429, 503}  # a move or a pause holds, whatever became of the body
@@ -68,13 +70,14 @@ class Transport(Protocol):
 
 
 class NetworkTransport:
-    """Chooses the route once for each origin, and keeps a pool of connections to it."""
+    """Chooses the route once for each origin, and uses its connections again."""
 
     def __init__(self, clock: Clock, addresses: AddressGuard, proxy: str | None = None) -> None:
         self._clock = clock
         self._addresses = addresses
         self._proxy = proxy
-        self._pools: dict[str, Pool] = {}
+        self._routes: dict[str, Route] = {}
+        self._idle = IdleConnections()
         self._lock = threading.Lock()
 
     def send(self, request: Request) -> Exchange:
@@ -83,7 +86,6 @@ class NetworkTransport:
         began = self._clock.monotonic()
         sending.deadline = time.monotonic() + request.timeout_seconds
         sending.patience_seconds = 0.0
-        sending.certificate_expires_at = None
         try:
             if request.url.startswith("whois:"):
                 self._whois(request, exchange)
@@ -92,13 +94,11 @@ class NetworkTransport:
         except _NETWORK_ERRORS as error:
             exchange.status = None
             exchange.failure, exchange.error = explain(error, request.url, request.timeout_seconds)
-        exchange.certificate_expires_at = sending.certificate_expires_at
         exchange.elapsed_seconds = self._clock.monotonic() - began
         return exchange
 
     def close(self) -> None:
-        for pool in self._pools.values():
-            pool.close()
+        self._idle.close()
 
     def _whois(self, request: Request, exchange: Exchange) -> None:
         # No variable names a proxy for WHOIS, and going direct would show the address that the user hides.
@@ -111,28 +111,68 @@ class NetworkTransport:
         exchange.status = 200
 
     def _http(self, request: Request, exchange: Exchange) -> Exchange:
-        pool = self._pool_for(origin_of(request.url))
-        with pool.reply_to(exchange.method, request.url, request.headers, request.form) as response:
+        route = self._route_to(request.url)
+        connection = self._idle.take(route) or _connect(route)
+        exchange.certificate_expires_at = route.certificate_expires_at
+        is_reusable = False
+        try:
+            _write_request(connection, route, exchange.method, request)
+            response = Response(connection)
+            response.begin()
             exchange.status = response.status
             exchange.reason = response.reason
             exchange.headers = response.fields
-            pool.route.check_author(exchange)
-            if exchange.ok and request.wants_type and not request.wants_type(exchange.media_type):
-                exchange.truncated = True
-            elif exchange.ok and request.downloads:
-                return _download(response, exchange, request, request.downloads)
-            elif exchange.ok and request.spills:
-                return _spilled(response, exchange, request.max_bytes, request.spills)
-            else:
-                _set_body(exchange, _read_capped(response, request.max_bytes), request.max_bytes)
+            route.check_author(exchange)
+            exchange = _with_body(exchange, response, request)
+            # What is left of a body would be taken for the next reply.
+            is_reusable = response.isclosed() and not response.will_close
             return exchange
+        finally:
+            if is_reusable:
+                self._idle.keep(route, connection)
+            else:
+                connection.close()
 
-    def _pool_for(self, origin: str) -> Pool:
+    def _route_to(self, url: str) -> Route:
+        origin = origin_of(url)
         with self._lock:
-            if origin not in self._pools:
-                url = origin + "/"
-                self._pools[origin] = Pool(Route(url, self._addresses, proxy_for(url, self._proxy)))
-            return self._pools[origin]
+            route = self._routes.pop(origin, None)
+            if route is None:
+                root = origin + "/"
+                route = Route(root, self._addresses, proxy_for(root, self._proxy))
+            self._routes[origin] = route  # the latest goes last
+            if len(self._routes) > _MAX_ROUTES:
+                del self._routes[next(iter(self._routes))]
+            return route
+
+
+def _connect(route: Route) -> socket.socket:
+    try:
+        return route.open()
+    except (ConnectionResetError, BrokenPipeError) as error:
+        raise ExchangeFailed("connection", msg("{host} closed the connection at once", host=route.host)) from error
+
+
+def _write_request(connection: socket.socket, route: Route, method: str, request: Request) -> None:
+    headers = list(request.headers.items())
+    if request.form is not None:
+        headers.append(("Content-Length", str(len(request.form))))
+    head = route.request_head(method, request.url, headers)
+    apply_deadline(connection)
+    with suppress(BrokenPipeError, ConnectionResetError):  # a site may answer before it has read a form
+        connection.sendall(head + (request.form or b""))
+
+
+def _with_body(exchange: Exchange, response: Response, request: Request) -> Exchange:
+    if exchange.ok and request.wants_type and not request.wants_type(exchange.media_type):
+        exchange.truncated = True
+    elif exchange.ok and request.downloads:
+        return _download(response, exchange, request, request.downloads)
+    elif exchange.ok and request.spills:
+        return _spilled(response, exchange, request.max_bytes, request.spills)
+    else:
+        _set_body(exchange, _read_capped(response, request.max_bytes), request.max_bytes)
+    return exchange
 
 
 def decompressed(body: bytes, coding: str, max_bytes: int) -> bytes:
@@ -144,7 +184,7 @@ def in_memory(exchange: Exchange, max_bytes: int) -> Exchange:
     """With its body read back from disk, unless that is larger than `max_bytes`."""
     if not isinstance(exchange, StreamedExchange) or exchange.content.size > max_bytes:
         return exchange
-    loaded = Exchange(**{name: getattr(exchange, name) for name in Exchange.__struct_fields__})
+    loaded = exchange.head()
     loaded.body = b"".join(exchange.pieces())
     if exchange.encoded:
         loaded.encoded_body = b"".join(exchange.encoded.pieces())

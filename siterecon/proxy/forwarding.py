@@ -1,7 +1,5 @@
 """One permitted request on its way to the site, and the reply on its way back."""
 
-from urllib3.exceptions import DecodeError
-
 from siterecon.formats.html import HTML_TYPES, Page
 from siterecon.formats.robots.limits import DAY_SECONDS
 from siterecon.formats.urls import site_of
@@ -12,7 +10,7 @@ from siterecon.model.purpose import Purpose
 from siterecon.model.statuses import OVERLOAD_STATUSES
 from siterecon.net.client import Client
 from siterecon.net.compression import decode
-from siterecon.net.failures import ExchangeFailed, explain
+from siterecon.net.failures import DamagedCompression, ExchangeFailed, explain
 from siterecon.net.masking import has_secret_name
 from siterecon.net.pacing import HostPacer
 from siterecon.net.relay import CALL_ERRORS, Call, StaleConnection
@@ -208,7 +206,7 @@ class Forwarding:
         exchange.encoded_body = exchange.body
         try:
             decoded = decode(exchange.body, coding, self._kept_limit)
-        except DecodeError:
+        except DamagedCompression:
             self._is_readable = False
             return
         exchange.body = decoded.body

@@ -94,8 +94,7 @@ def test_a_name_that_leads_to_a_private_address_is_refused(site, serve):
 
 
 def test_connections_to_many_sites_do_not_pile_up(site, serve, monkeypatch):
-    monkeypatch.setattr("siterecon.net.relay._MAX_POOLS", 3)
-    monkeypatch.setattr("siterecon.net.relay._MAX_IDLE_CONNECTIONS", 3)
+    monkeypatch.setattr("siterecon.net.connections._MAX_IDLE_CONNECTIONS", 3)
     urls = [f"http://shop{number}.example:{site.server_port}/tea" for number in range(20)]
     settings = Settings(sites=tuple(map(SiteSettings, urls)))
     served = serve(network=Network(resolver=lambda host: ["127.0.0.1"]), settings=settings)
