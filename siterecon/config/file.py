@@ -2,6 +2,7 @@
 
 import difflib
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,8 @@ from siterecon.model.grant import Grant
 from siterecon.model.messages import msg
 from siterecon.model.purpose import Purpose
 from siterecon.model.signing import KeyForm
-from siterecon.storage.files import PathLike, convert, is_file, read_text, read_toml
+from siterecon.storage.files import PathLike, is_file, read_text, read_toml
+from siterecon.storage.validation import convert
 
 CONFIG_NAME = "siterecon.toml"
 PYPROJECT_NAME = "pyproject.toml"
@@ -34,8 +36,8 @@ class _Project(Struct):
     tool: _Tools = _Tools()
 
 
-class _File(Struct):
-    """Other keys are the gate's to check."""
+class SettingsFile(Struct, kw_only=True):
+    """The keys that every command reads. The gate adds its own, and checks that there are no others."""
 
     agent: str | None = None
     contact: str | None = None
@@ -44,7 +46,7 @@ class _File(Struct):
     key: str | None = None
     key_url: str | None = None
     key_form: KeyForm | None = None
-    site: list[SiteSettings] = []
+    site: Sequence[SiteSettings] = ()
     grant: list[Grant] = []
     waiver: list[Waiver] = []
 
@@ -85,7 +87,7 @@ def read_settings(path: PathLike | None = None) -> Settings:
     table = read_config(path)
     _check_spelling(table, path)
     _check_places(table, path)
-    file = convert(table, _File, str(path))
+    file = convert(table, SettingsFile, str(path))
     return Settings(
         agent=file.agent and file.agent.strip(),
         contact=file.contact,
@@ -121,9 +123,10 @@ def _never_contact(entries: list[str], path: PathLike) -> tuple[str, ...]:
 def _check_places(table: dict[str, Any], path: PathLike) -> None:
     """In TOML a line at the end of the file belongs to the last table, where it would do nothing."""
     for name, value in table.items():
-        tables = value if isinstance(value, list) else [value]
+        items = value if isinstance(value, list) else [value]
+        inner_tables = [item for item in items if isinstance(item, dict)]
         for key in _ONLY_AT_THE_TOP:
-            if any(isinstance(each, dict) and key in each for each in tables):
+            if any(key in inner for inner in inner_tables):
                 raise InputError(
                     msg(
                         "{path}: `{key}` is inside `{name}`. Move it above the first table.",
@@ -142,7 +145,7 @@ def _with_canonical_site(waiver: Waiver) -> Waiver:
 
 def _check_spelling(table: dict[str, Any], path: PathLike) -> None:
     """A misspelt `purpose` would otherwise mean that none is checked."""
-    known = _File.__struct_fields__
+    known = SettingsFile.__struct_fields__
     for key in table:
         meant = difflib.get_close_matches(key.lower(), known, 1, cutoff=0.8)
         if key in known or not meant:

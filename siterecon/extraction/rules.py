@@ -14,7 +14,8 @@ from siterecon.extraction.selectors import Selector, XPath
 from siterecon.extraction.tables import DIGEST, KEY, TYPES, Field, Table, compile_pattern
 from siterecon.model.errors import InputError
 from siterecon.model.messages import msg
-from siterecon.storage.files import PathLike, convert, read_toml
+from siterecon.storage.files import PathLike, read_toml
+from siterecon.storage.validation import convert
 
 RULES_SCHEMA = 1
 MAX_FIELDS = 200

@@ -48,7 +48,9 @@ class PolicyLines:
     def table(self, name: str, index: int) -> Table:
         """Tables that are written inline all point at their array's key."""
         found = self._tables.get(f"{self._root}.{name}".lstrip("."), [])
-        return found[index] if index < len(found) else Table(self.top.place(name))
+        if index < len(found):
+            return found[index]
+        return Table(self.top.place(name))
 
 
 def read_lines(path: Path) -> PolicyLines:

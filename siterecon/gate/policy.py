@@ -1,26 +1,25 @@
 """The policy: what a team declares about its scrapers."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from siterecon.config.file import CONFIG_NAME, find_config, read_config, read_settings
-from siterecon.config.settings import Settings
+from siterecon.config.file import CONFIG_NAME, SettingsFile, find_config, read_config, read_settings
+from siterecon.config.settings import Settings, SiteSettings
 from siterecon.formats.robots.limits import Window, parse_window
 from siterecon.formats.urls import has_scheme, host_of, origin_of, path_of, resolve, same_site, site_of, site_url
 from siterecon.gate.lines import PolicyLines, Table, read_lines
 from siterecon.model.errors import InputError
-from siterecon.model.gate import ALL_SITES, Place, Waiver
-from siterecon.model.grant import Grant
+from siterecon.model.gate import ALL_SITES, Place
 from siterecon.model.identity import Identity
 from siterecon.model.messages import msg
 from siterecon.model.plan import MAX_DELAY_SECONDS
 from siterecon.model.purpose import Purpose
-from siterecon.storage.files import PathLike, convert
+from siterecon.storage.files import PathLike
+from siterecon.storage.validation import Invalid, Mistake, convert
 
 _EXAMPLES = {
     "agent": 'agent = "acmebot"',
@@ -39,33 +38,23 @@ _EXAMPLES = {
 }
 
 
-class _Shared(Struct, kw_only=True, forbid_unknown_fields=True):
-    """Keys that a site takes from the top of the file unless it has its own."""
-
-    agent: str | None = None
-    purpose: Purpose | None = None
-    min_score: Annotated[int, Meta(ge=0, le=100)] | None = None
+_Score = Annotated[int, Meta(ge=0, le=100)]
 
 
-class _Site(_Shared, kw_only=True):
-    url: str
+class _Site(SiteSettings, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """It takes `agent`, `purpose` and `min_score` from the top of the file unless it has its own."""
+
+    min_score: _Score | None = None
     paths: Annotated[list[str], Meta(min_length=1)] | None = None
     delay: Annotated[float, Meta(ge=0, le=MAX_DELAY_SECONDS)] | None = None
     concurrency: Annotated[int, Meta(ge=1)] = 1
     hours: str | None = None
 
 
-class _File(_Shared, kw_only=True):
-    contact: str | None = None
+class _File(SettingsFile, kw_only=True, forbid_unknown_fields=True):
+    min_score: _Score | None = None
     baseline_days: Annotated[int, Meta(ge=1)] = 30
-    # `read_settings` checks these four.
-    never_contact: list[str] = []
-    key: str | None = None
-    key_url: str | None = None
-    key_form: str | None = None
-    site: list[_Site] = []
-    waiver: list[Waiver] = []
-    grant: list[Grant] = []
+    site: Sequence[_Site] = ()
 
 
 class SitePolicy(Struct, frozen=True, kw_only=True):
@@ -141,28 +130,29 @@ def read_policy(named: PathLike | None) -> Policy:
 def _validated(table: dict[str, Any], lines: PolicyLines) -> _File:
     try:
         return convert(table, _File, "")
-    except InputError as error:
-        raise InputError(_explained(str(error).removeprefix(": "), lines)) from None
+    except Invalid as error:
+        raise InputError(_explained(error.mistake, lines)) from None
 
 
-def _explained(problem: str, lines: PolicyLines) -> str:
-    """Add the line, and an example of the key."""
-    inside = re.search(r" at `(site|waiver|grant)\[(\d+)\]", problem)
-    table = lines.table(inside[1], int(inside[2])) if inside else lines.top
-    named = re.search(r"field `(.*?)`", problem) or re.search(r" at `(?:\w+\[\d+\]\.)?(\w+)", problem)
-    key = named[1] if named else ""
-    # The example for `site` is of the table, not of the key in a waiver or a grant.
-    is_site_of_another_table = key == "site" and inside is not None and inside[1] != "site"
-    if "unknown field" in problem:
-        if f"Did you mean `{key}`" in problem:
-            problem = msg(
-                "{value} It belongs in another table: move it there.", value=problem.partition(" Did you mean")[0]
-            )
-    elif key in _EXAMPLES and not is_site_of_another_table:
-        problem = msg(
-            "{value}. Write, for example, {examples}.", value=problem.rpartition(". ")[0], examples=_EXAMPLES[key]
-        )
-    return f"{table.place(key)}: {problem}"
+def _explained(mistake: Mistake, lines: PolicyLines) -> str:
+    """With the line, and an example of the key."""
+    match mistake.path:
+        case (str(table_name), int(index), str(key), *_):
+            at = lines.table(table_name, index).place(key)
+            # In a waiver or a grant, `site` is a URL. Our example is of the table.
+            example = None if key == "site" else _EXAMPLES.get(key)
+        case _:
+            key = str(mistake.path[0])
+            at = lines.top.place(key)
+            example = _EXAMPLES.get(key)
+    problem = mistake.problem
+    if mistake.meant == key:
+        explanation = msg("{value} It belongs in another table: move it there.", value=f"{problem}.")
+    elif example and not mistake.is_unknown_key:
+        explanation = msg("{value}. Write, for example, {examples}.", value=problem, examples=example)
+    else:
+        explanation = f"{problem}. {mistake.advice}"
+    return f"{at}: {explanation}"
 
 
 @contextmanager
@@ -219,8 +209,9 @@ def _hours(site: _Site) -> Window | None:
 
 
 def _request_url(site: str, path: str) -> str:
-    url = resolve(site, origin_of(site) + path if path.startswith("/") else path)
-    if url is None or not (path.startswith("/") or has_scheme(path)):
+    address = origin_of(site) + path if path.startswith("/") else path
+    url = resolve(site, address) if has_scheme(address) else None
+    if url is None:
         raise InputError(
             msg(
                 "`paths` holds {path!r}, which is not a path. Start it with a slash: {examples}.",

@@ -1,6 +1,5 @@
 """Files that users hand in or keep: reading with clear errors, and writing all or nothing."""
 
-import difflib
 import hashlib
 import os
 import re
@@ -16,6 +15,7 @@ import msgspec
 from siterecon.formats.decoding import decode_plain
 from siterecon.model.errors import InputError
 from siterecon.model.messages import msg
+from siterecon.storage.validation import convert
 
 MAX_FILE_BYTES = 64 << 20
 
@@ -54,6 +54,18 @@ def file_sha256(path: Path) -> str:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
         raise _unreadable(path, error) from None
+
+
+def has_sha256(path: Path, digest: str | None) -> bool:
+    """False also for a file that is missing."""
+    return path.is_file() and file_sha256(path) == digest
+
+
+def has_content(path: Path, content: bytes) -> bool:
+    """False also for a file that is missing."""
+    if not path.is_file() or path.stat().st_size != len(content):
+        return False
+    return path.read_bytes() == content
 
 
 def read_json_lines(path: Path, kind: type[T]) -> Iterator[T]:
@@ -129,30 +141,11 @@ def _with_line_numbers(problem: str, source: bytes) -> str:
     """msgspec counts bytes, and an editor shows lines."""
 
     def line_of(found: re.Match[str]) -> str:
-        lines = source[: int(found[1]) + 1].splitlines()
+        offset = int(found[1])
+        lines = source[: offset + 1].splitlines()
         return f"line {len(lines)}"
 
     return re.sub(r"byte (\d+)", line_of, problem)
-
-
-def convert(data: object, kind: type[T], source: str) -> T:
-    """Validate decoded JSON or TOML. The error names the key, and suggests one for a key that is unknown."""
-    try:
-        return msgspec.convert(data, kind, str_keys=True)
-    except msgspec.ValidationError as error:
-        problem = str(error).replace("`$.", "`").replace(" - at", " at")
-        problem = problem.replace("Object missing", "it lacks the").replace("Object ", "it ")
-        unknown = re.search(r"unknown field `(.*?)`", problem)
-        advice = msg("Correct it and try again.")
-        if unknown:
-            for close in difflib.get_close_matches(unknown[1].lower(), _keys(kind), 1):
-                advice = msg("Did you mean `{close}`?", close=close)
-        raise InputError(f"{source}: {problem[0].lower()}{problem[1:]}. {advice}") from None
-
-
-def _keys(kind: type[Any]) -> list[str]:
-    definitions = msgspec.json.schema(kind).get("$defs", {}).values()
-    return [key for definition in definitions for key in definition.get("properties", ())]
 
 
 def pretty_json(value: object) -> bytes:
