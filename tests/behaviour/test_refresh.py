@@ -137,3 +137,21 @@ def test_a_refresh_that_cannot_write_its_mirror_keeps_its_changes(site, crawl):
     assert changes() == {"/page/2": "changed"}
     crawl(refresh=True, mirror=True)
     assert changes() == {}
+
+
+def test_a_page_that_robots_txt_now_closes_is_not_asked_for_and_its_copy_says_that_it_is_old(site, crawl):
+    paths = site.serve_pages(3)
+    closed = paths[1]
+    crawl()
+    titles = stored_titles()
+
+    site.serve("/robots.txt", f"User-agent: *\nDisallow: {closed}$\n")
+    crawl(refresh=True)
+    assert site.requested_paths.count(closed) == 1
+    assert stored_titles() == titles
+    assert lines("pages.jsonl")[closed]["error"] == "robots.txt now closes it, so the stored copy is kept"
+    assert lines("skipped.jsonl")[closed]["reason"] == "robots"
+
+    site.serve("/robots.txt", "User-agent: *\nDisallow:\n")
+    assert crawl(refresh=True).ending == "complete"
+    assert lines("pages.jsonl")[closed].get("error") is None

@@ -111,7 +111,10 @@ class Frontier:
     ) -> None:
         """A URL that was skipped gets another chance when it is found in a better way, or without a tracking tag."""
         selection = self._selection
-        priorities = selection.priorities(urls, depth, page) if priority is None else [priority] * len(urls)
+        if priority is None:
+            priorities = selection.priorities(urls, depth, page)
+        else:
+            priorities = [priority] * len(urls)
         referrer = referrer and self._secrets.masked(referrer)
         rows = []
         tagged = []  # with a tracking tag or a session id
@@ -121,7 +124,8 @@ class Frontier:
             stored = self._secret_urls.stored(url)
             key = url_key(stored)
             rows.append((key, stored, site_of(url), depth, rank, chain, asset, referrer, state, reason))
-            if not reason and key != stored and key != normalise(stored):
+            is_tagged = key != stored and key != normalise(stored)
+            if is_tagged and not reason:
                 tagged.append((key, stored))
         self._db.executemany(_ADD, rows)
         for key, stored in tagged:
@@ -139,12 +143,13 @@ class Frontier:
         self._add_note(url, "same-page", detail, depth, referrer)
 
     def _add_note(self, url: str, reason: str, detail: str, depth: int, referrer: str | None) -> None:
-        masked = self._secrets.masked
+        stored = self._secrets.masked(url)
+        referrer = referrer and self._secrets.masked(referrer)
         self._db.execute(
             "INSERT OR IGNORE INTO urls"
             " (key, url, host, depth, priority, chain, asset, referrer, state, reason, detail)"
             " VALUES (?, ?, ?, ?, 0, 0, 0, ?, 'skipped', ?, ?)",
-            (_NOTE + masked(url), masked(url), site_of(url), depth, referrer and masked(referrer), reason, detail),
+            (_NOTE + stored, stored, site_of(url), depth, referrer, reason, detail),
         )
 
     def cut_links(self, first: str, depth: int, found_on: str) -> None:
@@ -197,7 +202,8 @@ class Frontier:
     def next_jobs(self, host: str, count: int, taken: Collection[int]) -> list[Job]:
         """Jobs stay queued until they are finished, so a crash loses none."""
         rows = self._db.execute(f"{_QUEUED} AND host = ? ORDER BY priority, id LIMIT ?", (host, count + len(taken)))
-        return [self._job(row) for row in rows if row[0] not in taken][:count]
+        free = [row for row in rows if row[0] not in taken]
+        return [self._job(row) for row in free[:count]]
 
     def queued(self, url: str) -> Job | None:
         stored = self._secrets.masked(url)
@@ -207,6 +213,11 @@ class Frontier:
     def skip_job(self, job: Job, reason: str, detail: str | None = None) -> None:
         """By its row, since the secrets in its URL may have changed since it was stored."""
         self._skip("id = ?", (job.id,), reason, detail)
+        earlier = job.earlier
+        if reason == "robots" and earlier and earlier.sha256:
+            # Only 404, 410 or a move ends a stored page, but this copy must not pass for a current one.
+            earlier.error = msg("robots.txt now closes it, so the stored copy is kept")
+            self._db.execute("UPDATE urls SET record = ? WHERE id = ?", (msgspec.json.encode(earlier), job.id))
 
     def skip(self, url: str, reason: str, detail: str | None = None) -> None:
         self._skip("key IN (?, ?)", self._keys(url), reason, detail)
@@ -239,8 +250,11 @@ class Frontier:
             " AND ifnull(lastmod = ?, TRUE)",
             (key, lastmod),
         ).fetchone()
-        record = _decode(row[0]) if row else None
-        if record and record.fetched_at.timestamp() > lastmod + _CLEAR_DAY and not record.error:
+        if row is None:
+            return
+        record = _decode(row[0])
+        is_newer = record.fetched_at.timestamp() > lastmod + _CLEAR_DAY
+        if is_newer and not record.error:
             self._db.execute("UPDATE urls SET state = 'fetched', change = 'unchanged' WHERE key = ?", (key,))
 
     def reopen(self, hosts: Collection[str], with_traps: bool) -> None:
@@ -284,7 +298,8 @@ class Frontier:
         self._db.execute("UPDATE urls SET state = 'queued', priority = ? + depth WHERE state = 'fetched'", (FIRST,))
 
     def _job(self, row: tuple[Any, ...]) -> Job:
-        return Job(row[0], self._secret_urls.as_sent(row[1]), *row[2:])
+        row_id, url, *rest = row
+        return Job(row_id, self._secret_urls.as_sent(url), *rest)
 
     def _keys(self, url: str) -> tuple[str, str]:
         """A URL may have been stored before a part of it was known to be a secret."""
