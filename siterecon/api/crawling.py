@@ -53,11 +53,13 @@ def crawl_site(
         plan = tightened(plan, options)
     check_crawl_options(options, site)
     outputs_for(options)  # bad extraction rules are refused before any request
+    if out is None:
+        out = audit_folder("reports", site) / "crawl"
     job = CrawlJob(
         site=site,
         plan=plan,
         options=options,
-        folder=audit_folder("reports", site) / "crawl" if out is None else Path(out),
+        folder=Path(out),
         network=network,
         credentials=credentials_for(options, login_origins(site)),
         outputs=outputs_for,

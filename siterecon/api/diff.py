@@ -41,7 +41,8 @@ def diff_runs(old: PathLike, new: PathLike | None = None) -> RunDiff:
 
 
 def holds_many(path: PathLike) -> bool:
-    return Path(path).is_dir() and not Path(path, AUDIT_NAME).exists()
+    is_one_audit = Path(path, AUDIT_NAME).exists()
+    return Path(path).is_dir() and not is_one_audit
 
 
 def _since_previous(latest: Audit | PathLike) -> AuditDiff:

@@ -40,5 +40,6 @@ def _is_permitted(entry: Fetch) -> bool | None:
 
 def _from_file(path: str, agent: str) -> HeaderResult:
     fetch = saved_reply(path, read_bytes(path))
-    report = describe(fetch, Page.of(fetch.hops[-1]))
-    return HeaderResult(report, judge(report, fetch.hops[-1], agent), _is_permitted(fetch))
+    reply = fetch.hops[-1]
+    report = describe(fetch, Page.of(reply))
+    return HeaderResult(report, judge(report, reply, agent), _is_permitted(fetch))

@@ -35,4 +35,6 @@ def _read_saved(path: str) -> Registration:
     data = text.encode()
     if is_saved_reply(data):  # RDAP, as `curl -i` saves it
         return parse_rdap(saved_reply(path, data).hops[-1].body)
-    return parse_rdap(data) if text.lstrip().startswith("{") else parse_whois(text)
+    if text.lstrip().startswith("{"):
+        return parse_rdap(data)
+    return parse_whois(text)

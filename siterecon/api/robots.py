@@ -49,7 +49,8 @@ def check_robots(
 
 
 def _whole_url(url: str, start: str | None) -> str:
-    if start and not has_scheme(url) and url.lower().removeprefix("www.").startswith(site_of(start)):
+    bare = url.lower().removeprefix("www.")
+    if start and bare.startswith(site_of(start)) and not has_scheme(url):  # as in example.com/article
         url = site_url(url)
     resolved = resolve(origin_of(start) if start else "https://example.com", url)
     if resolved is None:

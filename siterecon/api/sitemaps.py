@@ -58,7 +58,8 @@ def sitemap_entries(
         return
     # A walk has no budget, so it keeps a crawl's pace.
     usual = {"delay": DEFAULT_DELAY_SECONDS, "timeout": _TIMEOUT_SECONDS}
-    loaded = load_options(AuditOptions, usual | {name: value for name, value in options.items() if value is not None})
+    given = {name: value for name, value in options.items() if value is not None}
+    loaded = load_options(AuditOptions, usual | given)
     with visiting(source, loaded, network) as client:
         unbudgeted = client.under(replace(client.limits, budget=None))
         probe = Probe(unbudgeted, find_start(unbudgeted, source), loaded, remembers=False)

@@ -26,13 +26,17 @@ _FILE_NAME = re.compile(r"[./~\\].*|[^.]*/.*\.\w+|[^/]*\.(txt|xml|gz|json|html?|
 def names_file(source: str) -> bool:
     if has_scheme(source):
         return False
-    exists = os.path.exists(source) and not os.path.isdir(source)  # noqa: PTH110, PTH112  # these take any length
-    return exists or (bool(_FILE_NAME.fullmatch(source)) and not re.match(r"localhost\b", source))
+    if os.path.exists(source) and not os.path.isdir(source):  # noqa: PTH110, PTH112  # these take any length
+        return True
+    if re.match(r"localhost\b", source):
+        return False
+    return bool(_FILE_NAME.fullmatch(source))
 
 
 def names_plan(source: str) -> bool:
     """A file, or a folder with a plan in it. A bare domain is a site even where a folder has its name."""
-    return names_file(source) or ("/" in source and is_file(f"{source}/plan.json"))
+    is_plans_folder = "/" in source and is_file(f"{source}/plan.json")
+    return is_plans_folder or names_file(source)
 
 
 def saved_reply(path: str, data: bytes, url: str = SAVED_URL) -> Fetch:

@@ -30,12 +30,16 @@ def check_technology(
     load_fingerprints(folder)  # so that a bad folder is reported before any request
     if names_file(source):
         entry = _saved(source)
-        report = examine_reply(entry.hops[-1], Page.of(entry.hops[-1]), folder)
+        reply = entry.hops[-1]
+        report = examine_reply(reply, Page.of(reply), folder)
     else:
         loaded = load_options(AuditOptions, options | {"fingerprints": folder})
         with probing(source, loaded, network) as probe:
             entry, report = probe.entry, examine_site(probe)
-    refused = entry.refusal.reason in CLOSING if entry.refusal else bool(refusal_in(entry.hops[-1]))
+    if entry.refusal:
+        refused = entry.refusal.reason in CLOSING
+    else:
+        refused = bool(refusal_in(entry.hops[-1]))
     return replace(report, refused=refused, problem=None if entry.found else entry.problem)
 
 

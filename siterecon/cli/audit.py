@@ -47,7 +47,8 @@ def command(
     with audit_progress(sites[0]) as on_progress:
         result = audit(sites[0], out=out, replay=replay, on_progress=on_progress, **many.for_one_site(options))
     show_audit(result, output)
-    note(msg("Report: {out}", out=audit_folder(out, sites[0], replay) / "report.html"))
+    folder = audit_folder(out, sites[0], replay)
+    note(msg("Report: {out}", out=folder / "report.html"))
     raise typer.Exit(result.plan.decision.exit_code)
 
 
@@ -60,5 +61,7 @@ def show_audit(result: "Audit", output: AuditFormat) -> None:
         show(audit_view(result))
     elif output is AuditFormat.JSON:
         show_json(result)
+    elif output is AuditFormat.MD:
+        show_document(render_markdown(result))
     else:
-        show_document(render_markdown(result) if output is AuditFormat.MD else render_html(result))
+        show_document(render_html(result))

@@ -1,11 +1,10 @@
 """An audit's progress bar."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from siterecon.cli.output import console, logs_are_json
+from siterecon.cli.output import console, is_watched
 from siterecon.formats.quantities import duration_text
 from siterecon.model.messages import msg
 from siterecon.report.language import translate
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
 @contextmanager
 def audit_progress(site: str) -> Iterator["OnProgress | None"]:
     """Only where somebody is watching."""
-    if not sys.stderr.isatty() or logs_are_json():
+    if not is_watched():
         yield None
         return
     from rich import progress

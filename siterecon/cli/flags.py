@@ -31,14 +31,20 @@ _FORMS: dict[Form, tuple[Any, Callable[[Any], object]]] = {
 
 def with_flags(*kinds: type, without: Collection[str] = ()) -> Callable[[Command], Command]:
     """The command takes `**options`. It gets the flags that were given, as the Python call's keyword arguments."""
-    fields = {name: field for kind in kinds for name, field in fields_of(kind).items() if name not in without}
+    fields: dict[str, Field] = {}
+    for kind in kinds:
+        fields |= fields_of(kind)
+    for name in without:
+        fields.pop(name, None)
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def run(**arguments: Any) -> None:
-            given = {name: arguments.pop(name) for name in fields}
-            options = {name: _value(fields[name], value) for name, value in given.items() if _is_given(value)}
-            command(**arguments, **options)
+            for name, field in fields.items():
+                given = arguments.pop(name)
+                if _is_given(given):
+                    arguments[name] = _value(field, given)
+            command(**arguments)
 
         declared = inspect.signature(command).parameters.values()
         parameters = [each for each in declared if each.kind is not each.VAR_KEYWORD]
@@ -88,4 +94,7 @@ def _is_given(value: object) -> bool:
 
 
 def _value(field: Field, given: Any) -> object:
-    return _FORMS[field.flag.form][1](given) if field.flag.form else given
+    if field.flag.form is None:
+        return given
+    _, parse = _FORMS[field.flag.form]
+    return parse(given)

@@ -87,8 +87,14 @@ def working(message: str) -> AbstractContextManager[object]:
     """A spinner, where somebody is watching."""
     from siterecon.report.text import plain
 
-    watched = sys.stderr.isatty() and not logs_are_json()
-    return console(stderr=True).status(plain(message)) if watched else nullcontext()
+    if not is_watched():
+        return nullcontext()
+    return console(stderr=True).status(plain(message))
+
+
+def is_watched() -> bool:
+    """Whether standard error is for a person at a terminal."""
+    return sys.stderr.isatty() and not logs_are_json()
 
 
 def show_logs(log_format: LogFormat = LogFormat.TEXT) -> LogFormat:

@@ -1,12 +1,11 @@
 """A crawl's progress bar."""
 
-import sys
 import time
 from collections import deque
 from contextlib import closing
 from typing import TYPE_CHECKING
 
-from siterecon.cli.output import console, logs_are_json
+from siterecon.cli.output import console, is_watched
 from siterecon.formats.quantities import duration_text
 from siterecon.model.messages import msg
 from siterecon.report.language import translate
@@ -37,15 +36,19 @@ class Speed:
             rate = msg("{value:,.1f} pages/s", value=1 / each)
         else:
             rate = msg("{duration} a page", duration=duration_text(each))
-        return msg("{rate}, {duration} left", rate=rate, duration=duration_text(max(1, round(each * pages_left))))
+        seconds_left = max(1, round(each * pages_left))
+        return msg("{rate}, {duration} left", rate=rate, duration=duration_text(seconds_left))
 
 
 def _expected(plan: "CrawlPlan | None", known: int) -> int:
-    return min(max(known, plan.expected_pages or 0), plan.max_pages) if plan else known
+    if plan is None:
+        return known
+    expected = max(known, plan.expected_pages or 0)
+    return min(expected, plan.max_pages)
 
 
 def run_with_progress(crawl: "Crawl") -> None:
-    if not sys.stderr.isatty() or logs_are_json():
+    if not is_watched():
         crawl.run()
         return
     from rich import progress

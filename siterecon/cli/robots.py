@@ -36,11 +36,14 @@ def command(
         show_json(result)
     else:
         show(robots_view(result))
-    if any(found.severity is Severity.BLOCKER and found.outcome is Outcome.FAILED for found in result.findings):
+    failed = [finding for finding in result.findings if finding.outcome is Outcome.FAILED]
+    if any(finding.severity is Severity.BLOCKER for finding in failed):
         raise typer.Exit(ExitCode.REFUSED)
     if result.robots.state == "unknown":
         raise typer.Exit(ExitCode.UNDETERMINED)
-    asked = result.robots.access[: len(agent or [None])]
-    are_open = [answer.allowed for answer in result.answers] or [access.reach != "nothing" for access in asked]
+    are_open = [answer.allowed for answer in result.answers]
+    if not are_open:  # with no URL, the question is the whole site. The agents that were asked about come first
+        asked = len(agent) if agent else 1
+        are_open = [access.reach != "nothing" for access in result.robots.access[:asked]]
     if not all(are_open):
         raise typer.Exit(ExitCode.REFUSED)

@@ -25,7 +25,8 @@ def parse_size(text: str) -> int:
         raise InputError(msg("{text!r} is not a size. Write it as 500MB or 2GB.", text=text))
     amount, prefix, is_binary = found.groups()
     step = 1024 if is_binary else 1000
-    return int(float(amount) * step ** _PREFIXES.index(prefix))
+    unit_bytes: int = step ** _PREFIXES.index(prefix)
+    return int(float(amount) * unit_bytes)
 
 
 def pairs(values: list[str], separator: str, option: str) -> dict[str, str]:
@@ -52,9 +53,11 @@ def url_lines(path: Path) -> list[str]:
             raise InputError(
                 msg("{path}, line {line} is not in UTF-8. Save the file as UTF-8.", path=path, line=cell.line)
             )
+        first_word = cell.text.partition(" ")[0]
+        is_title = cell.kind == "title" and "/" not in first_word
         if cell.kind == "address" and cell.text.lower().startswith(("http://", "https://", "/")):
             urls.append(cell.text)
-        elif cell.kind != "title" or "/" in cell.text.partition(" ")[0]:
+        elif not is_title:
             raise InputError(
                 msg(
                     "{path}, line {line}: {text!r} is not a URL. Start it with https:// or /.",

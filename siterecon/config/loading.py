@@ -56,7 +56,8 @@ def stored_form(options: VisitOptions) -> dict[str, Any]:
 def is_stored_form(stored: Mapping[str, Any], options: VisitOptions) -> bool:
     """Whether a run that stored these had the same options. It may have stored some that were at their defaults."""
     now = msgspec.json.decode(msgspec.json.encode(options))
-    return all(now.get(name) == stored.get(name) for name in {*stored, *stored_form(options)})
+    names = {*stored, *stored_form(options)}
+    return all(now.get(name) == stored.get(name) for name in names)
 
 
 def listed(values: str | Iterable[str]) -> list[str]:

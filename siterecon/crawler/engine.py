@@ -1,7 +1,6 @@
 """The crawl's loop: hand queued URLs to the workers, and their replies to the keeper."""
 
 import logging
-import math
 import time
 from collections import deque
 from collections.abc import Iterator
@@ -147,7 +146,8 @@ class Engine:
             self._end(ended)
         if not self.ended:
             refresh.settle(self._store)
-        yield from self.wind_down(self.ended or self._shells.ending() or final_ending(self._store.pages, self.gaps()))
+        ending = self.ended or self._shells.ending() or final_ending(self._store.pages, self.gaps())
+        yield from self.wind_down(ending)
 
     def wind_down(self, ended: CrawlEnded) -> Iterator[CrawledPage]:
         """Ask for nothing more, and keep what has arrived or is about to."""
@@ -220,7 +220,8 @@ class Engine:
                 for job in self._next_jobs(host, taken):
                     found_any = True
                     yield from self._start(job)
-            if self._busy - busy_before > 1:
+            newly_busy = self._busy - busy_before
+            if newly_busy > 1:
                 time.sleep(_GATHER_SECONDS)
             if self._busy:
                 yield from self._receive_all(0 if found_any else _IDLE_SECONDS)
@@ -261,7 +262,9 @@ class Engine:
     def _job_for(self, url: str) -> Job | None:
         if self._handover.was_sampled(url) and not self._frontier.queued(url):  # a sitemap named it
             self._frontier.add([url], 1)
-        return self._frontier.queued(url) if self._requested < self._plan.max_pages else None
+        if self._requested >= self._plan.max_pages:
+            return None
+        return self._frontier.queued(url)
 
     def _archive_aside(self) -> None:
         for exchange in self._meter.take_aside():
@@ -278,7 +281,8 @@ class Engine:
         jobs = self._frontier.next_jobs(host, max(1, min(room, pages_left)), taken)
         if self._options.max_depth is None or not jobs:
             return jobs
-        level = min(job.depth for job in (*jobs, *taken.values()))  # finish it first, or a URL may be met too deep
+        # One depth is finished before the next begins, or a URL could be found by a longer way and count as too deep.
+        level = min(job.depth for job in (*jobs, *taken.values()))
         return [job for job in jobs if job.depth <= level]
 
     def _start(self, job: Job) -> Iterator[CrawledPage]:
@@ -298,8 +302,9 @@ class Engine:
         if known:
             yield from self._keep(job, *known)
             return
-        if self._meter.bytes >= (self._options.max_bytes or math.inf):
-            raise at_limit(msg("--max-bytes, {size}", size=bytes_text(self._options.max_bytes or 0)))
+        max_bytes = self._options.max_bytes
+        if max_bytes and self._meter.bytes >= max_bytes:
+            raise at_limit(msg("--max-bytes, {size}", size=bytes_text(max_bytes)))
         self._taken[job.host][job.id] = job
         # Only the page itself can lift a reservation, and a 304 would not show it.
         is_conditional = job.stored is not None and not self._screen.is_reserved_so_far(job.url)
@@ -308,9 +313,12 @@ class Engine:
 
     def _objection(self, job: Job) -> Objection | None:
         objection = self._screen.objection(job)
-        if objection is None and job.depth > 0 and not self._steering.wants(job.url):
-            return Objection("filter")
-        return objection
+        if objection:
+            return objection
+        is_start = job.depth == 0
+        if is_start or self._steering.wants(job.url):
+            return None
+        return Objection("filter")
 
     def _receive_all(self, timeout_seconds: float) -> Iterator[CrawledPage]:
         result = self._workers.result(timeout_seconds)

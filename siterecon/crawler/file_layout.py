@@ -19,11 +19,16 @@ def type_of(record: PageRecord) -> str:
     """What a browser would take the reply for."""
     declared = record.content_type or ""
     path = path_of(record.url).lower()
-    if declared.endswith(("javascript", "ecmascript")) or (declared in _VAGUE_TYPES and path.endswith(".js")):
+    if declared.endswith(("javascript", "ecmascript")):
         return "text/javascript"
-    if declared in _VAGUE_TYPES and path.endswith(".css"):
+    if declared not in _VAGUE_TYPES:
+        return declared
+    if path.endswith(".js"):
+        return "text/javascript"
+    if path.endswith(".css"):
         return "text/css"
-    if not declared and (record.title is not None or path.endswith(("/", ".html", ".htm"))):
+    looks_like_page = record.title is not None or path.endswith(("/", ".html", ".htm"))
+    if looks_like_page and not declared:
         return "text/html"
     return declared
 

@@ -81,7 +81,8 @@ class Follower:
 
     def _follow_redirect(self, job: Job, target: str, hops: tuple[str, ...]) -> None:
         # A site may set a cookie and send us back. Once more is enough to tell that from a loop.
-        visits = sum(url_key(hop) == url_key(target) for hop in hops)
+        visited = [url_key(hop) for hop in hops]
+        visits = visited.count(url_key(target))
         if visits == 1:
             self._frontier.requeue(target, FIRST)
         elif not visits:
@@ -115,7 +116,7 @@ class Follower:
         new = self._frontier.unknown(links)
         if not new and not self._logged_in:
             return []
-        # Logged in, a known link's label is worth its cost too.
+        # Reading labels is slow, so only those of new links are read, unless a login raises the stakes.
         marks = self._bar_actions(exchange, page, links if self._logged_in else new, job.depth)
         followed = []
         for url in new:

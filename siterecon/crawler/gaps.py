@@ -19,16 +19,13 @@ def find_gaps(pages: Pages, selection: Selection, seeds: SitemapSeeds, needs_sit
     if needs_sitemap and seeds.found_none and not sitemaps:
         sitemaps = [("/sitemap.xml", msg("--sitemap-only found no sitemap that lists a page"))]
     patterns = [(text, msg("the start URL's folder is the scope")) for text in selection.unmatchable_includes()]
+    failed = _errors(pages.failed(_FAILURES_READ))
+    unread = _errors(pages.unread(_EXAMPLES))
     gaps = [
         _gap("include", msg("--include patterns that match nothing in the scope"), patterns),
         _gap("sitemap", msg("Sitemaps that could not be read"), sitemaps),
-        _gap(
-            "failed",
-            msg("URLs that failed or were refused"),
-            _errors(pages.failed(_FAILURES_READ)),
-            pages.count("failed"),
-        ),
-        _gap("unread", msg("Replies not read in full"), _errors(pages.unread(_EXAMPLES)), pages.count_unread()),
+        _gap("failed", msg("URLs that failed or were refused"), failed, pages.count("failed")),
+        _gap("unread", msg("Replies not read in full"), unread, pages.count_unread()),
         _gap("nofollow", msg("URLs not followed"), _unfollowed(pages, selection)),
     ]
     for reason, count in pages.count_skipped().items():
@@ -40,7 +37,7 @@ def find_gaps(pages: Pages, selection: Selection, seeds: SitemapSeeds, needs_sit
 
 def final_ending(pages: Pages, gaps: list[Gap]) -> CrawlEnded:
     """For an empty frontier."""
-    nothing_kept = None if pages.count_kept() else _why_nothing_was_kept(pages)
+    nothing_kept = _why_nothing_was_kept(pages)
     if nothing_kept:
         return nothing_kept
     if not gaps:
@@ -60,6 +57,8 @@ def final_ending(pages: Pages, gaps: list[Gap]) -> CrawlEnded:
 
 
 def _why_nothing_was_kept(pages: Pages) -> CrawlEnded | None:
+    if pages.count_kept():
+        return None
     if pages.count_withheld() or "reserved" in pages.count_skipped():
         return CrawlEnded(Ending.REFUSED, msg("No page was kept: the site reserves this purpose."))
     bad = pages.first_bad()
@@ -72,7 +71,8 @@ def _why_nothing_was_kept(pages: Pages) -> CrawlEnded | None:
 
 def _gap(cause: str, what: str, examples: list[tuple[str, str]], count: int | None = None) -> Gap:
     """`examples` holds names, each with a clause that says why."""
-    count = len(examples) if count is None else count
+    if count is None:
+        count = len(examples)
     first_by_reason: dict[str, str] = {}
     for name, why in examples:
         first_by_reason.setdefault(why, name)
@@ -87,8 +87,11 @@ def _errors(records: list[PageRecord]) -> list[tuple[str, str]]:
 
 def _unfollowed(pages: Pages, selection: Selection) -> list[tuple[str, str]]:
     """Those that the crawl would have taken but for nofollow."""
-    return [
-        (url, msg("linked only with nofollow"))
-        for url, depth in pages.depths_of_skipped("nofollow")
-        if selection.in_scope(url) and not selection.unwanted(url, depth) and not selection.is_planned_out(url)
-    ]
+    examples = []
+    for url, depth in pages.depths_of_skipped("nofollow"):
+        if not selection.in_scope(url):
+            continue
+        if selection.unwanted(url, depth) or selection.is_planned_out(url):
+            continue
+        examples.append((url, msg("linked only with nofollow")))
+    return examples

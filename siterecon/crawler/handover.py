@@ -16,8 +16,10 @@ class Handover:
         """Whether it can stand for a request of the crawl's."""
         if self._fetched.replies.get(exchange.url) is not exchange or is_transient(exchange):
             return False
+        if not exchange.truncated:
+            return True
         # The crawl has a higher cap on size than the audit, but not for HTML.
-        return not exchange.truncated or (is_html(exchange) and len(exchange.body) >= MAX_PAGE_BYTES)
+        return is_html(exchange) and len(exchange.body) >= MAX_PAGE_BYTES
 
     def was_sampled(self, url: str) -> bool:
         return url in self._fetched.sampled
@@ -25,7 +27,9 @@ class Handover:
     def take(self, url: str) -> tuple[Exchange, Page | None] | None:
         """Each reply is handed over once."""
         exchange = self._fetched.replies.get(url)
-        if exchange is None or url in self._taken or not self.holds(exchange):
+        if exchange is None or url in self._taken:
+            return None
+        if not self.holds(exchange):
             return None
         self._taken.add(url)
         page = self._fetched.pages.pop(url, None)  # let go of its tree

@@ -72,7 +72,8 @@ class Health:
         if len(sections) % MAX_BAD_IN_A_ROW:
             return None
         asks_for_login = exchange.status not in REFUSING_STATUSES
-        if len(sections) < MAX_REFUSALS_IN_A_ROW and not asks_for_login and self._is_still_open(job.host):
+        may_be_one_section = len(sections) < MAX_REFUSALS_IN_A_ROW and not asks_for_login
+        if may_be_one_section and self._is_still_open(job.host):
             self._closed_sections.update((job.host, section) for section in sections)
             return None
         reason = msg(

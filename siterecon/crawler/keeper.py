@@ -55,7 +55,9 @@ class Keeper:
 
     def keep(self, job: Job, exchange: Exchange, page: Page | None, failure: str | None) -> CrawledPage | None:
         """None for a reply that turns out to be media."""
-        reserved = self._client.reservation(exchange, page) if exchange.ok and not failure else None
+        reserved = None
+        if exchange.ok and not failure:
+            reserved = self._client.reservation(exchange, page)
         stored = self._client.credentials.for_storing(exchange)
         masked = self._store.secrets.masked
         earlier = job.earlier
@@ -63,7 +65,9 @@ class Keeper:
             failure = self._shortcoming(exchange, earlier)
         with self._step():
             is_blank = exchange.is_rendered and not exchange.body
-            place = None if reserved or is_blank else self._archive(job, exchange, stored)
+            place = None
+            if not (reserved or is_blank):
+                place = self._archive(job, exchange, stored)
             if isinstance(exchange, RenderedExchange):
                 note_refused_parts(self._store, job, exchange.refused)
             if self._is_unwanted_media(job, exchange):
@@ -87,7 +91,9 @@ class Keeper:
 
     def _is_unwanted_media(self, job: Job, exchange: Exchange) -> bool:
         is_unread = exchange.ok and exchange.truncated and not exchange.body
-        return is_unread and not takes_any_type(job, self._options) and not is_not_media(exchange.media_type)
+        if not is_unread or takes_any_type(job, self._options):
+            return False
+        return not is_not_media(exchange.media_type)
 
     def _shortcoming(self, exchange: Exchange, earlier: PageRecord | None) -> str | None:
         """Why a reply that is no failure of the site's still cannot be kept as the page."""
@@ -105,7 +111,9 @@ class Keeper:
         self, job: Job, exchange: Exchange, page: Page | None, stored: Exchange, place: Place | None
     ) -> CrawledPage:
         was_masked = stored.body is not exchange.body or stored.url != exchange.url
-        stored_page = Page.of(stored) if page and was_masked else page
+        stored_page = page
+        if page and was_masked:
+            stored_page = Page.of(stored)
         record = records.full_record(job, stored, stored_page, self._options)
         outputs = self._outputs if exchange.ok else []
         for output in outputs:
@@ -119,7 +127,9 @@ class Keeper:
         return CrawledPage.of(record, stored, stored_page)
 
     def _record(self, job: Job, record: PageRecord, place: Place | None, page: Page | None) -> None:
-        change = refresh.change_of(self._store, job, record, page) if self._is_comparing else None
+        change = None
+        if self._is_comparing:
+            change = refresh.change_of(self._store, job, record, page)
         self._store.pages.locate(job.id, place)
         self._store.keep(job, record, change=change)
 
@@ -137,11 +147,17 @@ class Keeper:
     def _revisit(self, job: Job, stored: Exchange) -> Place | None:
         """The place of the stored copy, if the reply only repeats that."""
         earlier = job.earlier
-        if earlier is None or earlier.sha256 is None or stored.truncated or stored.is_rendered or earlier.rendered:
+        if earlier is None or earlier.sha256 is None:
+            return None
+        if stored.truncated or stored.is_rendered or earlier.rendered:
             return None
         is_alike = stored.status == earlier.status and (stored.media_type or None) == earlier.content_type
-        place = self._store.pages.place_of(job.id) if is_alike or stored.status == 304 else None
-        return place if place and self._store.archive.add_revisit(stored, place) else None
+        if not is_alike and stored.status != 304:
+            return None
+        place = self._store.pages.place_of(job.id)
+        if place and self._store.archive.add_revisit(stored, place):
+            return place
+        return None
 
     def _is_withheld(self, exchange: Exchange) -> bool:
         """Content that is reserved, or may be, is kept nowhere."""

@@ -85,11 +85,14 @@ class Lapses:
         if is_login_url(url):
             return True
         own = self._login_url
-        return own is not None and path_of(own) != "/" and "?" not in own and url.partition("?")[0] == own
+        if own is None or "?" in own or path_of(own) == "/":  # such an address serves other pages too
+            return False
+        return url.partition("?")[0] == own
 
 
 def _is_login_page(page: Page) -> bool:
     """An article with a form beside it is none."""
-    if not _PASSWORD.search(page.source) or find_login_form(page) is None:
+    has_login_form = _PASSWORD.search(page.source) and find_login_form(page)
+    if not has_login_form:
         return False
     return sum(map(len, own_content(page).lines)) < _MOST_TEXT_OF_A_LOGIN_PAGE

@@ -62,7 +62,7 @@ class Learning:
         self._met: Counter[str] = Counter()  # in this run: pages by kind, by variation and by title
         self._stale: set[str] = set()  # the families whose latest page in this run had no new content
         self._has_indexed_pages = False
-        self._most_repeats: int | None = None  # of any family so far; it spares most sites all look-ups
+        self._most_repeats: int | None = None  # of any family. While it is low, no URL needs a look-up
 
     def objection(self, job: Job) -> Objection | None:
         return self._as_variant(job) or self._as_trap(job)
@@ -113,7 +113,8 @@ class Learning:
             return None
         for variation in shapes.variations_of(job.url):
             tally = self._memory.tally(variation.name)
-            if not _is_spent(tally, job.chain) or not self._applies(variation, job.url):
+            is_given_up = _is_spent(tally, job.chain) and self._applies(variation, job.url)
+            if not is_given_up:
                 continue
             if self._may_be_another_file(job.url, variation):
                 continue
@@ -131,7 +132,7 @@ class Learning:
         """Where a family has had pages of their own, it may be the one way to a file at any revision."""
         if variation.plainer is not None or not hashes_in(url):
             return False
-        return self._memory.has(trait("own", variation.name)) and not self._reader.has_read_at_any_revision(url)
+        return self._has_had_own_titles(variation.name) and not self._reader.has_read_at_any_revision(url)
 
     def _is_spot_check(self, family: str, tally: Tally) -> bool:
         """The gap grows by one with each check that finds a repeat."""
@@ -141,7 +142,8 @@ class Learning:
 
     def _as_trap(self, job: Job) -> Objection | None:
         url = job.url
-        if path_of(url).count("/") > MAX_FOLDERS or shapes.folder_repeats(url) > MAX_FOLDER_REPEATS:
+        folders = path_of(url).count("/")
+        if folders > MAX_FOLDERS or shapes.folder_repeats(url) > MAX_FOLDER_REPEATS:
             return Objection("trap", msg("the path keeps growing"))
         if job.chain >= MAX_IDLE_CHAIN:
             shape = shapes.shape_of(url)
@@ -161,7 +163,9 @@ class Learning:
         """A URL is a variant only of what the crawl has. Otherwise it may be the one way to a page."""
         if variation.is_revision:
             return self._reader.has_read_revision(url)
-        if variation.plainer is None or ("?" in url and _is_feed(variation)):
+        if variation.plainer is None:
+            return True
+        if "?" in url and _is_feed(variation):
             return True
         if variation.spans and self._has_had_pages(variation.spans):
             return False
@@ -170,11 +174,17 @@ class Learning:
         return self._reader.has_read(variation.plainer)
 
     def _has_had_pages(self, family: str) -> bool:
-        return bool(self._memory.tally(family).useful) or self._memory.has(trait("own", family))
+        return self._memory.tally(family).useful > 0 or self._has_had_own_titles(family)
+
+    def _has_had_own_titles(self, family: str) -> bool:
+        return self._memory.has(trait("own", family))
 
     def _is_idle_view(self, url: str) -> bool:
-        views = [each for each in shapes.variations_of(url) if each.is_view]
-        return any(self._memory.tally(view.name).idle > 1 and self._applies(view, url) for view in views)
+        for variation in shapes.variations_of(url):
+            is_idle = variation.is_view and self._memory.tally(variation.name).idle > 1
+            if is_idle and self._applies(variation, url):
+                return True
+        return False
 
     # After a reply
 
@@ -189,12 +199,16 @@ class Learning:
             return True
         met = max(self._met[family] for family in families)
         is_small = len(page.source) < _LARGE_PAGE
-        if met > 2 and met % (_SAMPLED if is_small else _SAMPLED_LARGE) == 0:
+        is_common = met > 2
+        sampled = _SAMPLED if is_small else _SAMPLED_LARGE
+        if is_common and met % sampled == 0:
             return True
         if not self._stale.isdisjoint(families):
             return True
-        below = page.url.removesuffix("/") + "/"
-        telling = (url for url in new_links if "?" in url or url.startswith(below) or (met > 2 and is_small))
+        telling = new_links
+        if not (is_common and is_small):  # then only links that could start an endless series call for a reading
+            below = page.url.removesuffix("/") + "/"
+            telling = [url for url in new_links if "?" in url or url.startswith(below)]
         return any(map(self._is_open, telling))
 
     def _drop_copies(self, found_on: str, reading: Reading) -> None:
@@ -207,11 +221,15 @@ class Learning:
         """A family that spans paths counts only the first page from each."""
         if is_idle and reading.in_vain:
             applying = reading.in_vain + [each for each in applying if each.is_revision]
-        return [each for each in applying if not each.spans or self._memory.tally(each.spans) == Tally()]
+        return [variation for variation in applying if self._is_first_at_its_path(variation)]
+
+    def _is_first_at_its_path(self, variation: Variation) -> bool:
+        return not variation.spans or self._memory.tally(variation.spans) == Tally()
 
     def _is_noindex(self, page: Page) -> bool:
         """On a site that says it everywhere, as staging sites do, it tells nothing about a page."""
-        if not any("noindex" in value.lower() for value in page.meta_values("robots")):
+        directives = ",".join(page.meta_values("robots")).lower()
+        if "noindex" not in directives:
             self._has_indexed_pages |= page.title is not None
             return False
         return self._has_indexed_pages and "?" in page.url
@@ -236,13 +254,14 @@ class Learning:
         return any(self._is_lead(url, page.url, is_view) for url in links)
 
     def _is_promising(self, url: str) -> bool:
-        """A plain URL, or one whose families' latest pages were new. `_revive` makes up for too little hope."""
+        """A plain URL, or one whose families' latest pages were new. If this judges too harshly, `_revive` mends it."""
         if "?" not in url and not hashes_in(url):
             return True
         families = [each.name for each in shapes.variations_of(url) if self._applies(each, url)]
         if not families and shapes.count_options(url):
             families = [_shape_family(url)]
-        return all(tally.useful and not tally.stale for tally in map(self._memory.tally, families))
+        tallies = map(self._memory.tally, families)
+        return all(tally.useful and not tally.stale for tally in tallies)
 
     def _revive(self, url: str) -> None:
         """A page that seemed idle has led to a new one, so the rest of its families may too."""
@@ -254,7 +273,8 @@ class Learning:
 
     def _is_lead(self, url: str, found_on: str, is_found_on_view: bool) -> bool:
         """A link to another sort of page, whose family has lately had content."""
-        if shapes.is_growing(url) or shapes.shape_of(url) == shapes.shape_of(found_on):
+        is_same_sort = shapes.shape_of(url) == shapes.shape_of(found_on)
+        if is_same_sort or shapes.is_growing(url):
             return False
         patience = _STALE_LEADS if shapes.can_multiply(url) else _STALE_PLAIN_LEADS
         if self._memory.tally(_shape_family(url)).stale >= patience:
@@ -302,7 +322,8 @@ def canonical_of(page: Page) -> str | None:
     if "?" not in page.url:
         return None
     for url, _ in page.related("canonical"):
-        if url_key(url) != url_key(page.url) and target_of(url) != "/":
+        is_another = url_key(url) != url_key(page.url)
+        if is_another and target_of(url) != "/":
             return url
     return None
 
@@ -313,7 +334,8 @@ def _is_feed(variation: Variation) -> bool:
 
 def _is_spent(tally: Tally, chain: int) -> bool:
     least = MAX_REPEATS_PAST_IDLE if chain > 0 else MAX_REPEATS
-    return tally.repeats >= least + 2 * max(0, tally.useful - 1)
+    further_useful = max(0, tally.useful - 1)
+    return tally.repeats >= least + 2 * further_useful
 
 
 def _kind_family(url: str) -> str:
@@ -326,5 +348,8 @@ def _shape_family(url: str) -> str:
 
 def _is_archive_folder(page: Page) -> bool:
     """A year or a month that leads down to its months or days, and unlike a calendar's not on to its neighbours."""
-    dates = [url for url in page.links if _DATE_FOLDER.search(url) and not page.url.startswith(url)]
-    return bool(dates) and all(url.startswith(page.url) for url in dates)
+    dated = [url for url in page.links if _DATE_FOLDER.search(url)]
+    onward = [url for url in dated if not page.url.startswith(url)]
+    if not onward:
+        return False
+    return all(url.startswith(page.url) for url in onward)

@@ -64,7 +64,10 @@ def open_crawl(job: CrawlJob, store: Store, client: Client, meter: Meter, render
     ends_at = meter.started_at + (job.options.max_time or math.inf)
     client = client.under(replace(client.limits, pace=pace, budget=None, ends_at=ends_at))
     try:
-        start = _go_on(job, plan, store, client) if plan else _audit(job, client, meter, renderer)
+        if plan:
+            start = _go_on(job, plan, store, client)
+        else:
+            start = _audit(job, client, meter, renderer)
     except CrawlEnded as ended:
         start = Start(plan, ended=ended)
     if start.plan and not start.ended:
@@ -81,9 +84,13 @@ def pace_of(job: CrawlJob, plan: CrawlPlan) -> Pace:
     if job.plan:
         return Pace(plan.delay_seconds, plan.concurrency)
     options = job.options
-    # One host's stated delay says nothing about the further hosts.
-    usual_delay = DEFAULT_DELAY_SECONDS if options.hosts else plan.delay_seconds
-    return Pace(usual_delay if options.delay is None else options.delay, options.concurrency or 1)
+    if options.delay is not None:
+        delay = options.delay
+    elif options.hosts:  # one host's stated delay says nothing about the further hosts
+        delay = DEFAULT_DELAY_SECONDS
+    else:
+        delay = plan.delay_seconds
+    return Pace(delay, options.concurrency or 1)
 
 
 def _check_folder(job: CrawlJob, store: Store, client: Client) -> None:
@@ -119,13 +126,16 @@ def _go_on(job: CrawlJob, plan: CrawlPlan, store: Store, client: Client) -> Star
         if refused:
             return Start(plan, ended=refused)
         _warn_of_cautions(plan)
-        if client.clock.now() - plan.created.timestamp() < 2 * MAX_SECONDS + plan.delay_seconds:
+        age_seconds = client.clock.now() - plan.created.timestamp()
+        if age_seconds < 2 * MAX_SECONDS + plan.delay_seconds:
             client.pacers.for_url(plan.site).pause(plan.delay_seconds)  # its audit has just ended
     if job.options.login:
         log_in(client, job.options, plan.site)
     plan = store.secret_urls.plan_as_sent(plan)  # only now are the login's secrets known
     _check_rules(client, plan)
-    return Start(plan if job.plan else resumed_plan(plan, client.permission(plan.site), job.options))
+    if job.plan:
+        return Start(plan)
+    return Start(resumed_plan(plan, client.permission(plan.site), job.options))
 
 
 def _check_rules(client: Client, plan: CrawlPlan) -> None:

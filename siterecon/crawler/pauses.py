@@ -14,7 +14,8 @@ def save_pauses(store: Store, client: Client, roots: list[str], running: bool) -
     for root in roots:
         pacer = client.pacers.for_url(root)
         until = client.clock.now() + max(0.0, pacer.seconds_until_turn(_SITE_ONLY))
-        pauses[origin_of(root) + "/"] = until, pacer.gap_seconds(_SITE_ONLY) if running else 0.0
+        gap = pacer.gap_seconds(_SITE_ONLY) if running else 0.0
+        pauses[origin_of(root) + "/"] = until, gap
     store.remember("pauses", pauses)
     store.remember("pauses_saved_at", client.clock.now())
 

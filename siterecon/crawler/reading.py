@@ -13,6 +13,7 @@ from siterecon.formats.urls import path_of
 _TEMPLATE_PAGES = 3  # a line on this many different pages belongs to the site's template
 _LEAST_NEW_SHARE = 0.25  # of the own text of a page that the site itself calls a variant
 _COUNTER_STEP = 20  # a whole number that rises by no more than this from page to page counts visitors
+_MOST_DIGITS = 18  # of a counter
 _FEWEST_CODES = 4  # fewer may name the request or the build
 _REMEMBERED = 10_000
 
@@ -40,7 +41,8 @@ class Reader:
 
     def has_read_revision(self, url: str) -> bool:
         """Any page under one of the URL's hashes."""
-        return any(self._memory.has(trait("hash", short)) for short in hashes_in(url))
+        revisions = [trait("hash", short) for short in hashes_in(url)]
+        return any(map(self._memory.has, revisions))
 
     def has_read_at_any_revision(self, url: str) -> bool:
         return self._memory.has(trait("at any revision", without_hashes(url)))
@@ -67,7 +69,9 @@ class Reader:
         else:
             if is_in_series and is_numbered(page.url):
                 figures.add(traits.small_numbers)  # scores or lottery draws; elsewhere they count a filter's hits
-            is_new = share > 0 or not figures <= seen.keys() or len(traits.codes - seen.keys()) >= _FEWEST_CODES
+            new_figures = figures - seen.keys()
+            new_codes = traits.codes - seen.keys()
+            is_new = bool(share or new_figures) or len(new_codes) >= _FEWEST_CODES
         reading = Reading(
             is_new=is_new,
             has_new_title=title not in seen and proper_title not in seen,
@@ -80,13 +84,16 @@ class Reader:
             relisted=[url for hashed, url in links.items() if is_in_series and hashed not in seen],
         )
         # A page that only repeats a line does not make it a part of the template.
-        counted = {hashed for hashed in lines if seen.get(hashed, 0) < (_TEMPLATE_PAGES if is_new else 1)}
+        most_pages = _TEMPLATE_PAGES if is_new else 1
+        counted = {hashed for hashed in lines if seen.get(hashed, 0) < most_pages}
         unseen = marks - seen.keys()
-        self._memory.add(counted | unseen | {traits.whole} | _places(page.url, variations, traits))
+        places = _places(page.url, variations, traits)
+        self._memory.add({*counted, *unseen, *places, traits.whole})
         return reading
 
     def _is_counter(self, figure: Figure) -> bool:
-        if not figure.text.isdecimal() or len(figure.text) > 18:
+        is_whole_number = figure.text.isdecimal() and len(figure.text) <= _MOST_DIGITS
+        if not is_whole_number:
             return False
         if len(self._latest_numbers) > _REMEMBERED:
             self._latest_numbers.clear()
@@ -102,7 +109,10 @@ class Reader:
         return self.says(referrer, traits.whole)
 
     def says(self, url: str | None, hashed: int) -> bool:
-        return url is not None and self._memory.has(trait(url_key(url), hashed))
+        """Whether the page at `url` was read, and had this trait."""
+        if url is None:
+            return False
+        return self._memory.has(trait(url_key(url), hashed))
 
 
 def _title_at_revision(page: Page) -> int:

@@ -57,10 +57,13 @@ class Requests:
         if job.referrer is None:
             return None
         page = self._behind_redirect.get(job.referrer, job.referrer)
-        if page is None or (page.startswith("https:") and not job.url.startswith("https:")):
+        if page is None:
+            return None
+        if page.startswith("https:") and job.url.startswith("http:"):
             return None
         origin = origin_of(page)
-        if origin != origin_of(job.url) or MASK in self._secrets.masked(page):
+        holds_secret = MASK in self._secrets.masked(page)
+        if holds_secret or origin != origin_of(job.url):
             return origin + "/"
         return page
 

@@ -45,7 +45,8 @@ class SitemapSeeds:
     @property
     def found_none(self) -> bool:
         """Whether this run looked for sitemaps to the end, and they listed no page."""
-        return self._has_looked and not any(file.entries for file in self.files if file.kind != "index")
+        listed = sum(file.entries for file in self.files if file.kind != "index")
+        return self._has_looked and not listed
 
     def see_home(self, page: Page) -> None:
         """It may name a sitemap."""

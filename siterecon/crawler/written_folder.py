@@ -8,7 +8,7 @@ from siterecon.crawler.store import Store
 from siterecon.model.errors import InputError
 from siterecon.model.exchange import Exchange, StreamedExchange
 from siterecon.model.messages import msg
-from siterecon.storage.files import file_sha256
+from siterecon.storage.files import has_content, has_sha256
 
 _DRAFT = ".draft"  # no URL gets a name that starts with a dot
 
@@ -32,7 +32,7 @@ class WrittenFolder:
     def write(self, path: str, content: bytes) -> None:
         """A file that is already right keeps its date."""
         file = self._inside(path)
-        if not (file.is_file() and file.stat().st_size == len(content) and file.read_bytes() == content):
+        if not has_content(file, content):
             self._replace(file, [content])
 
     def write_body(self, path: str, exchange: Exchange) -> None:
@@ -41,7 +41,7 @@ class WrittenFolder:
             self.write(path, exchange.body)
             return
         file = self._inside(path)
-        if not (file.is_file() and file_sha256(file) == exchange.content.sha256):
+        if not has_sha256(file, exchange.content.sha256):
             self._replace(file, exchange.pieces())
 
     def _replace(self, file: Path, pieces: Iterable[bytes]) -> None:

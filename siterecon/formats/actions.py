@@ -25,8 +25,9 @@ _SUFFIX = re.compile(r"\.([a-z][a-z0-9]{0,5})$", re.IGNORECASE)
 _LABEL_WORDS = re.compile(r"[^\W\d_](?:.*[^\W\d_])?")  # without the icons, brackets and counts around them
 _ASIDE = re.compile(r" ?[(\[（【“\"].*")  # as in "Log out (admin)"
 _METHOD_ATTRIBUTES = ("data-method", "data-turbo-method", "data-ajax-method")
-_CONFIRM_ATTRIBUTES = ("data-confirm", "data-turbo-confirm", "hx-confirm")
+_CONFIRM_ATTRIBUTES = frozenset({"data-confirm", "data-turbo-confirm", "hx-confirm"})
 _STYLE_SUFFIXES = frozenset({"css", "js", "mjs"})
+_PROGRAM_SUFFIXES = words.SCRIPT_SUFFIXES | words.PAGE_SUFFIXES
 _ANY_VERB = words.VERBS | words.DOUBTFUL_VERBS
 _LONG_VERBS = tuple(verb for verb in words.VERBS if len(verb) > 3)
 
@@ -47,7 +48,9 @@ def action_in_url(url: str, logged_in: bool) -> str | None:
     if is_media_url(url) and not logged_in:
         return None
     segment = _acting_segment(path, logged_in)
-    if segment is None or (not query and _is_manual_page(path, segment)):
+    if segment is None:
+        return None
+    if not query and _is_manual_page(path, segment):
         return None
     return msg('its path says "{segment}"', segment=segment)
 
@@ -64,7 +67,7 @@ def mark_links(page: Page, urls: Iterable[str], logged_in: bool) -> LinkMarks:
         reason = _action_in_anchor(anchor, logged_in)
         if reason:
             marks.acting[anchor.url] = reason
-        elif "nofollow" in (attributes.get("rel") or "").lower().replace(",", " ").split():
+        elif _says_nofollow(attributes):
             marks.nofollow.add(anchor.url)
         else:
             plain.add(anchor.url)
@@ -88,21 +91,25 @@ def _is_nonce(url: str, name: str, value: str) -> bool:
     if joined.endswith(words.NONCES) or joined.startswith(("csrf", "xsrf")):
         return "annonce" not in joined  # French for an advertisement
     if joined in words.TOKENS:  # on a file, a token only signs the download
-        return not _suffix(path_of(url)) or _suffix(path_of(url)) in words.SCRIPT_SUFFIXES | words.PAGE_SUFFIXES
+        suffix = _suffix(path_of(url))
+        return not suffix or suffix in _PROGRAM_SUFFIXES
     if joined == "hash":
-        return bool(_PHPBB_HASH.fullmatch(value)) and path_of(url).endswith(".php")
-    return len(name) == 32 and value == "1" and bool(_ID.fullmatch(name))  # Joomla's token is the name
+        is_php = path_of(url).endswith(".php")
+        return is_php and bool(_PHPBB_HASH.fullmatch(value))
+    is_named_by_token = len(name) == 32 and bool(_ID.fullmatch(name))  # as in Joomla
+    return is_named_by_token and value == "1"
 
 
 @lru_cache(maxsize=1024)
 def _name_acts(name: str, logged_in: bool) -> bool:
     """As in `?add-to-cart=12`, `?delete=4` and `?remove_item=7`."""
     parts = _split(name)
-    if "".join(parts) in words.VERBS or _is_order(parts, words.VERBS):
+    joined = "".join(parts)
+    if joined in words.VERBS or _is_order(parts, words.VERBS):
         return True
     if not logged_in or not parts:
         return False
-    return parts[0] in words.VERBS or "".join(parts) in words.DOUBTFUL_VERBS or _is_order(parts, _ANY_VERB)
+    return parts[0] in words.VERBS or joined in words.DOUBTFUL_VERBS or _is_order(parts, _ANY_VERB)
 
 
 def _value_acts(name: str, value: str, logged_in: bool) -> bool:
@@ -112,7 +119,8 @@ def _value_acts(name: str, value: str, logged_in: bool) -> bool:
         return _is_acting_special_page(value.partition("/")[0])
     if name in ("mode", "mod") and value in ("post", "quote", "logging"):  # phpBB and Discuz!
         return True
-    is_route = name in words.ROUTE_PARAMETERS or (name in ("q", "s") and "/" in value)
+    is_path_in_search = name in ("q", "s") and "/" in value  # as in Drupal and ThinkPHP
+    is_route = name in words.ROUTE_PARAMETERS or is_path_in_search
     if is_route or "/" in name:  # the latter as in index.php?/notes/4/delete
         return bool(_acting_segment(f"/{value or name}", logged_in))
     return False
@@ -125,11 +133,11 @@ def _is_acting_order(parts: tuple[str, ...], logged_in: bool) -> bool:
         return True
     if joined.endswith(_LONG_VERBS) and not joined.endswith("credit"):
         return True
-    if not _ANY_VERB.isdisjoint(parts) or joined in words.ORDERS:
+    if _has_any(parts, _ANY_VERB) or joined in words.ORDERS:
         return True
     if any(joined.removesuffix(thing) in _ANY_VERB for thing in words.OBJECTS):
         return True
-    only_reads = not words.READING_WORDS.isdisjoint(parts) or joined.startswith(("view", "show", "list"))
+    only_reads = _has_any(parts, words.READING_WORDS) or joined.startswith(("view", "show", "list"))
     return logged_in and not only_reads
 
 
@@ -147,8 +155,9 @@ def _may_act(segment: str) -> bool:
     name = _name_of(segment)
     parts = _split(name)
     joined = "".join(parts)
-    has_verb = not _ANY_VERB.isdisjoint(parts) or joined.startswith(_LONG_VERBS) or joined.endswith(_LONG_VERBS)
-    return has_verb or ":" in name
+    if ":" in name or _has_any(parts, _ANY_VERB):
+        return True
+    return joined.startswith(_LONG_VERBS) or joined.endswith(_LONG_VERBS)
 
 
 def _segment_acts(path: str, segments: list[str], index: int, logged_in: bool) -> bool:
@@ -160,7 +169,7 @@ def _segment_acts(path: str, segments: list[str], index: int, logged_in: bool) -
     joined = "".join(parts)
     is_last = index == len(segments) - 1
     before = [segment.lower() for segment in segments[:index]]
-    follows_id = bool(before and _ID.fullmatch(before[-1])) and not _DATED_POST.search(path)
+    follows_id = _ends_in_id(before) and not _DATED_POST.search(path)
     if _suffix(path) in _STYLE_SUFFIXES:
         return False
     if suffix in words.SCRIPT_SUFFIXES:
@@ -173,47 +182,65 @@ def _segment_acts(path: str, segments: list[str], index: int, logged_in: bool) -
         return True
     if suffix and not (logged_in or follows_id):
         return False
-    if joined in words.VERBS or (is_last and joined in words.LAST_STEPS) or _is_order(parts, words.VERBS):
+    if _is_plain_order(parts) or (is_last and joined in words.LAST_STEPS):
         return True
-    if _is_order_in_one_word(joined):
-        return True
-    if logged_in and len(parts) == 2 and parts[0] in words.VERBS:
+    is_verb_and_noun = len(parts) == 2 and parts[0] in words.VERBS
+    if logged_in and is_verb_and_noun:
         return True
     is_doubtful = joined in words.DOUBTFUL_VERBS or _is_order(parts, words.DOUBTFUL_VERBS)
-    return is_doubtful and (logged_in or (follows_id and is_last) or not words.BASKETS.isdisjoint(before))
+    has_object = (follows_id and is_last) or _has_any(before, words.BASKETS)
+    return is_doubtful and (logged_in or has_object)
+
+
+def _ends_in_id(segments: list[str]) -> bool:
+    return bool(segments and _ID.fullmatch(segments[-1]))
+
+
+def _is_plain_order(parts: tuple[str, ...]) -> bool:
+    joined = "".join(parts)
+    return joined in words.VERBS or _is_order(parts, words.VERBS) or _is_order_in_one_word(joined)
 
 
 def _is_order_in_one_word(word: str) -> bool:
     """As in `wikiedit` and `deletepost`."""
     things = [word.removesuffix(verb) for verb in _LONG_VERBS if word.endswith(verb)]
     things += [word.removeprefix(verb) for verb in _LONG_VERBS if word.startswith(verb)]
-    return not words.OBJECTS.isdisjoint(things)
+    return _has_any(things, words.OBJECTS)
 
 
 def _is_manual_page(path: str, segment: str) -> bool:
     """As `/reference/import.html`: a file with no more than a doubtful verb, and no record for it to act on."""
-    parts = _split(path)
-    if _suffix(path) not in words.PAGE_SUFFIXES or any(map(_ID.fullmatch, map(_name_of, path.split("/")))):
+    if _suffix(path) not in words.PAGE_SUFFIXES:
         return False
-    is_doubtful = not words.DOUBTFUL_VERBS.isdisjoint(_split(segment)) and words.VERBS.isdisjoint(parts)
-    return is_doubtful and words.BASKETS.isdisjoint(parts) and not _acting_segment(path, logged_in=False)
+    names = map(_name_of, path.split("/"))
+    if any(map(_ID.fullmatch, names)):
+        return False
+    parts = _split(path)
+    if _has_any(parts, words.VERBS) or _has_any(parts, words.BASKETS):
+        return False
+    is_doubtful = _has_any(_split(segment), words.DOUBTFUL_VERBS)
+    return is_doubtful and not _acting_segment(path, logged_in=False)
 
 
 def _script_acts(parts: tuple[str, ...], logged_in: bool) -> bool:
     """The name of a program, as in `delete_comment.php`, is no headline."""
     joined = "".join(parts)
-    if joined in words.VERBS | words.LAST_STEPS or any(joined.removesuffix(t) in words.VERBS for t in words.OBJECTS):
+    if joined in words.VERBS or joined in words.LAST_STEPS:
         return True
-    return len(parts) <= 3 and not (_ANY_VERB if logged_in else words.VERBS).isdisjoint(parts)
+    if any(joined.removesuffix(thing) in words.VERBS for thing in words.OBJECTS):
+        return True
+    verbs = _ANY_VERB if logged_in else words.VERBS
+    return len(parts) <= 3 and _has_any(parts, verbs)
 
 
 def _is_subject(path: str, before: list[str], is_last: bool, logged_in: bool) -> bool:
     """As in /wiki/Delete and /docs/commands/del."""
-    if is_last and (before[-1:] == ["wiki"] or _DATED_POST.search(path)):
+    parent = before[-1] if before else ""
+    if is_last and (parent == "wiki" or _DATED_POST.search(path)):
         return True
     if logged_in:
         return False
-    return not words.MANUALS.isdisjoint(before) or (is_last and not words.INDEXES.isdisjoint(before[-1:]))
+    return _has_any(before, words.MANUALS) or (is_last and parent in words.INDEXES)
 
 
 def _is_order(parts: tuple[str, ...], verbs: frozenset[str]) -> bool:
@@ -232,17 +259,27 @@ def _is_acting_special_page(title: str) -> bool:
 
 
 def _sends_form(attributes: dict[str, str | None]) -> bool:
-    if attributes.keys().isdisjoint(_METHOD_ATTRIBUTES):
+    for name in _METHOD_ATTRIBUTES:
+        method = attributes.get(name)
+        if method and method.lower() != "get":
+            return True
+    return False
+
+
+def _says_nofollow(attributes: dict[str, str | None]) -> bool:
+    relations = attributes.get("rel")
+    if not relations:
         return False
-    return any((attributes.get(name) or "get").lower() != "get" for name in _METHOD_ATTRIBUTES)
+    return "nofollow" in relations.lower().replace(",", " ").split()
 
 
 def _action_in_anchor(anchor: Anchor, logged_in: bool) -> str | None:
-    attributes = anchor.attributes
-    if "confirm(" in (attributes.get("onclick") or "") or not attributes.keys().isdisjoint(_CONFIRM_ATTRIBUTES):
+    script = anchor.attributes.get("onclick") or ""
+    if "confirm(" in script or _has_any(anchor.attributes, _CONFIRM_ATTRIBUTES):
         return msg("it asks for confirmation")
     for label in anchor.labels:
-        if len(label) <= _MAX_LABEL and _label_acts(label, logged_in) and not _names_its_page(anchor, label, logged_in):
+        acts = len(label) <= _MAX_LABEL and _label_acts(label, logged_in)
+        if acts and not _names_its_page(anchor, label, logged_in):
             return msg('its label says "{label}"', label=label)
     return None
 
@@ -253,12 +290,20 @@ def _label_acts(label: str, logged_in: bool) -> bool:
     if not found or label.endswith("()"):
         return False
     text = found[0]
-    if logged_in and _pattern(rf"(?:^|[ ,，|/])(?:{words.LOG_OUT_LABEL})(?!\w)").search(text) and text.count(" ") < 3:
-        return True
-    pattern = _pattern(f"{words.ACTING_LABEL}|{words.DOUBTFUL_LABEL}" if logged_in else words.ACTING_LABEL)
+    pattern = _pattern(words.ACTING_LABEL)
     if logged_in:
+        if _is_log_out(text):
+            return True
+        pattern = _pattern(f"{words.ACTING_LABEL}|{words.DOUBTFUL_LABEL}")
         text = _ASIDE.sub("", text)
-    return all(pattern.fullmatch(choice.strip()) for choice in re.split("[/|]", text))
+    choices = [choice.strip() for choice in re.split("[/|]", text)]  # as in "Log in / Register"
+    return all(map(pattern.fullmatch, choices))
+
+
+def _is_log_out(label: str) -> bool:
+    """Also beside a word or two, as in "Hello Li, log out"."""
+    pattern = _pattern(rf"(?:^|[ ,，|/])(?:{words.LOG_OUT_LABEL})(?!\w)")
+    return label.count(" ") < 3 and bool(pattern.search(label))
 
 
 def _names_its_page(anchor: Anchor, label: str, logged_in: bool) -> bool:
@@ -275,18 +320,26 @@ def _names_its_page(anchor: Anchor, label: str, logged_in: bool) -> bool:
     if has_fragment and (is_document or not logged_in):
         return True
     name = _name_of(path.rstrip("/").rpartition("/")[2])
-    is_named_so = "".join(_split(label)) in "".join(_split(name))
+    name_parts = _split(name)
+    is_named_so = "".join(_split(label)) in "".join(name_parts)
+    if is_named_so and len(name_parts) > 2:  # a headline
+        return True
     folders = path.lower().split("/")[:-1]
     if logged_in:
-        return is_named_so and (is_document or "wiki" in folders or len(_split(name)) > 2)
-    is_filed = not (words.MANUALS | words.INDEXES).isdisjoint(folders)
-    return (is_named_so and (is_filed or len(_split(name)) > 2)) or (is_document and not name.isdigit())
+        return is_named_so and (is_document or "wiki" in folders)
+    if is_document and not name.isdigit():
+        return True
+    return is_named_so and _has_any(folders, words.MANUALS | words.INDEXES)
 
 
 @cache
 def _pattern(source: str) -> re.Pattern[str]:
     """Compiled on first use, since that takes longer than a short command does."""
     return re.compile(source)
+
+
+def _has_any(parts: Iterable[str], known: frozenset[str]) -> bool:
+    return not known.isdisjoint(parts)
 
 
 def _split(name: str) -> tuple[str, ...]:

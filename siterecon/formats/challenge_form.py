@@ -61,7 +61,9 @@ class Outline:
         tree = self.page.tree
         if len(self.text.encode()) > MAX_TEXT_BYTES or tree.select_one(_CONTENT):
             return False
-        if len(tree.select("a")) > MAX_LINKS or len(tree.select("img")) > 2:
+        links = tree.select("a")
+        images = tree.select("img")
+        if len(links) > MAX_LINKS or len(images) > 2:
             return False
         return all(map(_is_hidden, tree.select("iframe")))
 
@@ -120,7 +122,9 @@ def _hidden_deed(status: int, outline: Outline) -> str | None:
     scripts = outline.scripts
     if status in FIREWALL_STATUSES and outline.is_blank and (scripts.code or scripts.files):
         return msg("a script sent with status {status}", status=status)
-    if not (outline.is_blank or outline.asks_to_wait) or not (scripts.is_obfuscated or scripts.is_packed):
+    if not (outline.is_blank or outline.asks_to_wait):
+        return None
+    if not (scripts.is_obfuscated or scripts.is_packed):
         return None
     if status >= 400 or (outline.is_anonymous and "cookie" in scripts.code):
         return msg("an obfuscated script")
@@ -151,6 +155,8 @@ def _return_deed(status: int, sends_cookie: bool, outline: Outline) -> str | Non
 
 def _is_hidden(frame: Element) -> bool:
     attributes = attributes_of(frame)
-    if "hidden" in attributes or {attributes.get("width"), attributes.get("height")} & {"0", "1"}:
+    sizes = {attributes.get("width"), attributes.get("height")}
+    if "hidden" in attributes or sizes & {"0", "1"}:
         return True
-    return bool(_HIDDEN_FRAME.search((attributes.get("style") or "").lower()))
+    style = attributes.get("style") or ""
+    return bool(_HIDDEN_FRAME.search(style.lower()))

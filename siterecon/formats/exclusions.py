@@ -71,7 +71,8 @@ class _Pattern:
         if not self._path.matches_normalised(path):
             return False
         for name, value in self._parameters:
-            if not any(name.matches(key) and value.matches(given) for key, given in parameters):
+            values = [given for key, given in parameters if name.matches(key)]
+            if not any(map(value.matches, values)):
                 return False
         return True
 
@@ -93,7 +94,8 @@ class _Word:
     """A parameter's name or value."""
 
     def __init__(self, text: str) -> None:
-        self._choices = [PathPattern(_readable(choice) + "$") for choice in text.removesuffix("$").split("|")]
+        choices = _readable(text).removesuffix("$").split("|")
+        self._choices = [PathPattern(choice + "$") for choice in choices]
 
     def matches(self, normalised: str) -> bool:
         return any(choice.matches_normalised(normalised) for choice in self._choices)

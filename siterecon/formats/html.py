@@ -32,19 +32,24 @@ _NEIGHBOURS = frozenset({"next", "prev", "previous"})
 _HTML_SPACE = re.compile(r"[ \t\n\r\f]+")
 _ONLY_QUERY = re.compile(r"[\x00-\x20]*+(?:https?:)?[\x00-\x20]*(?:[?#]|$)", re.IGNORECASE)
 UNREAD_TAGS = frozenset({"script", "style", "noscript", "template", "title"})
-_UNREAD = ", ".join(sorted(UNREAD_TAGS))
+UNREAD = ", ".join(sorted(UNREAD_TAGS))
 
 
 def is_html(exchange: Exchange) -> bool:
     """By its declared type or, where there is none, by its first tag, as browsers sniff it."""
     media_type = exchange.media_type
-    return media_type in HTML_TYPES or (not media_type and bool(_LOOKS_LIKE_HTML.match(exchange.body)))
+    if media_type:
+        return media_type in HTML_TYPES
+    return bool(_LOOKS_LIKE_HTML.match(exchange.body))
 
 
 def refresh_target(content: str) -> str | None:
     """The reference in a `Refresh` header or meta element."""
     found = _REFRESH.match(content)
-    return (found[1] or found[2] or found[3]) if found else None
+    if found is None:
+        return None
+    single_quoted, double_quoted, bare = found.groups()
+    return single_quoted or double_quoted or bare
 
 
 def attributes_of(element: Element) -> dict[str, str | None]:
@@ -54,7 +59,9 @@ def attributes_of(element: Element) -> dict[str, str | None]:
 
 def without_unread(element: Element) -> Element:
     """As a visitor reads it. The page's own tree stays as it is."""
-    return copy.deepcopy(element).remove(_UNREAD) if element.select_one(_UNREAD) else element
+    if element.select_one(UNREAD):
+        return copy.deepcopy(element).remove(UNREAD)
+    return element
 
 
 @lru_cache(maxsize=16_384)
@@ -101,7 +108,9 @@ class Page:
 
     @classmethod
     def of(cls, exchange: Exchange) -> "Page | None":
-        return cls(exchange.url, exchange.body, exchange.header("content-type")) if is_html(exchange) else None
+        if not is_html(exchange):
+            return None
+        return cls(exchange.url, exchange.body, exchange.header("content-type"))
 
     @cached_property
     def base(self) -> str:
@@ -113,7 +122,8 @@ class Page:
     def resolve(self, reference: str) -> str | None:
         """The canonical URL that a reference on this page names."""
         # Pages of one site repeat their links, so resolve against no more of the base than the reference needs.
-        shared = _resolve_shared(self._root if reference[:1] == "/" else self._folder, reference, self.encoding)
+        folder = self._root if reference.startswith("/") else self._folder
+        shared = _resolve_shared(folder, reference, self.encoding)
         return shared or resolve(self.base, reference, self.encoding)
 
     @cached_property
@@ -142,7 +152,8 @@ class Page:
         for element in self.tree.select("meta"):
             name = element.attr("name") or element.attr("property") or element.attr("http-equiv")
             if name:
-                found.append((name.strip().lower(), element.attr("content") or ""))
+                content = element.attr("content") or ""
+                found.append((name.strip().lower(), content))
         return found
 
     def meta_values(self, name: str) -> list[str]:
@@ -162,7 +173,11 @@ class Page:
     @cached_property
     def _link_elements(self) -> list[tuple[list[str], Element]]:
         """Each with the words of its `rel`."""
-        return [((element.attr("rel") or "").lower().split(), element) for element in self.tree.select("link")]
+        found = []
+        for element in self.tree.select("link"):
+            relations = element.attr("rel") or ""
+            found.append((relations.lower().split(), element))
+        return found
 
     @cached_property
     def links(self) -> list[str]:
@@ -213,7 +228,8 @@ class Page:
 
     @cached_property
     def _references(self) -> list[str]:
-        others = [element.attr("src") for element in self.tree.select("frame") + self.tree.select("iframe")]
+        frames = self.tree.select("frame") + self.tree.select("iframe")
+        others = [frame.attr("src") for frame in frames]
         others += self._refresh_references + self._script_references
         for relations, element in self._link_elements:
             if not _NEIGHBOURS.isdisjoint(relations):

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from turbohtml import Element
 
-from siterecon.formats.html import UNREAD_TAGS, Page, attributes_of
+from siterecon.formats.html import UNREAD, Page, attributes_of
 
-_UNREAD = ", ".join(sorted(UNREAD_TAGS))
 _SITE_PARTS = (
     ":is(header, footer, nav, aside, [role=banner], [role=contentinfo], [role=navigation], .breadcrumbs):not(article *)"
 )
@@ -33,14 +32,14 @@ class OwnContent(NamedTuple):
 def own_content(page: Page) -> OwnContent:
     """The page's `main` elements, or else its body without header, footer, menus and sidebars."""
     title = page.title or ""
-    content = _read(title, page.tree.select("main, [role=main]"), _UNREAD)
+    content = _read(title, page.tree.select("main, [role=main]"), UNREAD)
     if content.lines or content.media:
         return content
     bodies = page.tree.select("body, frameset")
-    content = _read(title, bodies, f"{_UNREAD}, {_SITE_PARTS}")
+    content = _read(title, bodies, f"{UNREAD}, {_SITE_PARTS}")
     if content.lines or content.media:
         return content
-    return _read(title, bodies, _UNREAD)
+    return _read(title, bodies, UNREAD)
 
 
 def _read(title: str, parts: list[Element], left_out: str) -> OwnContent:

@@ -73,7 +73,8 @@ class PageScripts:
 
 def _is_own_code(script: Element) -> bool:
     kind = (script.attr("type") or "javascript").lower()
-    return ("script" in kind or kind == "module") and not is_counter(script)
+    is_code = "script" in kind or kind == "module"
+    return is_code and not is_counter(script)
 
 
 def is_counter(script: Element) -> bool:
@@ -93,7 +94,10 @@ def _without_idle_functions(code: str) -> str:
     """Leave out handlers of later events, and functions that no other code names."""
     mentions = Counter(_NAME.findall(code))
     openings = {found.end() - 1 for found in _HANDLER.finditer(code)}
-    openings |= {found.end() - 1 for found in _NAMED_FUNCTION.finditer(code) if mentions[found[1]] == 1}
+    for function in _NAMED_FUNCTION.finditer(code):
+        name = function[1]
+        if mentions[name] == 1:
+            openings.add(function.end() - 1)
     kept = []
     kept_from = 0
     depth = 0  # of the braces inside a function that is being left out

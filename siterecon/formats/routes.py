@@ -31,7 +31,8 @@ class RenderedPage(Page):
         address, _, fragment = reference.partition("#")
         url = super().resolve(address)
         route = fragment.partition("#")[0].strip()  # a route may have an anchor of its own
-        if url is None or not route.startswith(("/", "!")) or route in _HOME_ROUTES:
+        is_route = route.startswith(("/", "!")) and route not in _HOME_ROUTES
+        if url is None or not is_route:
             return url
         routed: str = join_url(url, f"#{route}")
         if self._names_own_heading(routed):
@@ -42,7 +43,8 @@ class RenderedPage(Page):
         """Where the fragment is taken by the route, a query stands in for an anchor: `#/guide?id=install`."""
         route, _, query = url.rpartition("?")
         is_own_route = self.url in (route, route.removesuffix("#/"))
-        return is_own_route and unquote(query.partition("=")[2]) in self._heading_ids
+        _, _, anchor = query.partition("=")
+        return is_own_route and unquote(anchor) in self._heading_ids
 
     @cached_property
     def _heading_ids(self) -> set[str | None]:

@@ -29,7 +29,8 @@ class SameReplies:
 
     def see(self, exchange: Exchange) -> str | None:
         """A clause that says why the host is taken to be challenging, or None."""
-        if exchange.status not in _JUDGED_STATUSES or not exchange.body or not is_html(exchange):
+        is_page = bool(exchange.body) and is_html(exchange)
+        if exchange.status not in _JUDGED_STATUSES or not is_page:
             return None
         if not _may_stand_in(exchange):
             with self._lock:
@@ -53,7 +54,8 @@ class SameReplies:
 
         # An application's shell is a file: it is sent unchanged, with status 200 and no cookie.
         has_tokens = len(set(bodies)) == len(bodies)
-        if exchange.status == 200 and not has_tokens and not exchange.header("set-cookie"):
+        is_personal = has_tokens or exchange.header("set-cookie")
+        if exchange.status == 200 and not is_personal:
             return None
         return msg(
             "{min_paths} addresses in a row got the same scripted page with next to no text", min_paths=MIN_PATHS
@@ -63,7 +65,8 @@ class SameReplies:
 def _may_stand_in(exchange: Exchange) -> bool:
     """Neither an application, a redirect, nor an error page with words or a picture."""
     body = exchange.body
-    if len(body) > _MAX_BYTES or not has_few_links(body) or not _SCRIPT_OR_FRAME.search(body):
+    is_small = len(body) <= _MAX_BYTES and has_few_links(body)
+    if not (is_small and _SCRIPT_OR_FRAME.search(body)):
         return False
     page = Page(exchange.url, body, exchange.header("content-type"))
     outline = Outline(page)

@@ -95,9 +95,11 @@ def _plain_variations(url: str) -> list[Variation]:
             found.append(Variation(f"{name}=*", plainer, is_view=False, may_be_session=True))
         else:
             found.append(Variation(f"{name} in {shape}", plainer, is_view=False))
-    if sum(not (each.is_view or each.may_be_session) for each in found) > 1:
+    values = [variation for variation in found if not (variation.is_view or variation.may_be_session)]
+    if len(values) > 1:
         found.append(Variation(shape, None, is_view=False))  # values that change together, as in a diff
-    if len({parameter.partition("=")[0] for parameter in parameters}) < len(set(parameters)):
+    names = {parameter.partition("=")[0] for parameter in parameters}
+    if len(names) < len(set(parameters)):
         found.append(Variation(f"several values for one name at {kind_of(url)}", None, is_view=False))
     return found + _across_paths(found, shape)
 
@@ -114,21 +116,25 @@ def _across_paths(variations: list[Variation], shape: str) -> list[Variation]:
 
 def narrows(url: str, other: str) -> bool:
     """Whether the URL keeps the other's path and all of its parameters, as one more filter does."""
-    parameters = _parameters(other)
-    return bool(parameters) and path_of(url) == path_of(other) and set(parameters) <= set(_parameters(url))
+    parameters = set(_parameters(other))
+    if not parameters or path_of(url) != path_of(other):
+        return False
+    return parameters.issubset(_parameters(url))
 
 
 @lru_cache(maxsize=256)
 def folder_repeats(url: str) -> int:
     """How often the most frequent folder name occurs."""
-    names = [name for name in path_of(url).split("/") if name and not name.isdigit()]
+    segments = path_of(url).split("/")
+    names = [name for name in segments if name and not name.isdigit()]
     if len(set(names)) == len(names):
         return 1
     return max(Counter(names).values())
 
 
 def is_growing(url: str) -> bool:
-    return path_of(url).count("/") > 8 or folder_repeats(url) > 1
+    folders = path_of(url).count("/")
+    return folders > 8 or folder_repeats(url) > 1
 
 
 def combines_numbers(url: str) -> bool:
@@ -155,11 +161,13 @@ def can_multiply(url: str) -> bool:
 
 def _path_variations(address: str) -> list[Variation]:
     parent, _, last = address.removesuffix("/").rpartition("/")
-    if not _NUMBER.search(last) and parent.count("/") > 2:
+    is_below_a_folder = parent.count("/") > 2  # two slashes are the scheme's
+    if is_below_a_folder and not _NUMBER.search(last):
         slash = "/" if address.endswith("/") else ""
         return [Variation(f"*/{last}", parent + slash, is_view=True)]
     kind = kind_of(address)
-    if kind != path_of(address) and not _PAGING_PATH.search(kind):
+    has_numbers = kind != path_of(address)
+    if has_numbers and not _PAGING_PATH.search(kind):
         return [Variation(kind, None, is_view=False)]
     return []
 
@@ -181,7 +189,9 @@ def _generalised(parameter: str) -> str:
 
 
 def _is_view(name: str, value: str) -> bool:
-    return name.lower() not in _SUBJECT_NAMES and bool(_WORDY_VALUE.fullmatch(value or name))
+    if name.lower() in _SUBJECT_NAMES:
+        return False
+    return bool(_WORDY_VALUE.fullmatch(value or name))
 
 
 def _turns_pages(parameter: str) -> bool:

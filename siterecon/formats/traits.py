@@ -74,11 +74,12 @@ def traits_of(page: Page) -> Traits:
     folder = folder_of(url)
     relative_links = [link.removeprefix(folder) for link in page.links if link.startswith(folder)]
     shown = "\0".join([content.title, *content.lines, *content.media, *relative_links])
+    all_text = "\n".join(content.lines)
     return Traits(
         lines=list(lines),
         figures=figures,
         codes=set(map(trait, codes)),
-        shown_hashes=[short for short in hashes_in(url) if any(short in line for line in content.lines)],
+        shown_hashes=[short for short in hashes_in(url) if short in all_text],
         small_numbers=trait("numbers", _without_runs(small_numbers)),
         wording=trait(sorted({line.words for line in lines})),
         unechoed_wording=trait(sorted({line.unechoed for line in lines}), own_numbers),
@@ -91,7 +92,8 @@ def _line(words: list[str], echoed: set[str]) -> Line:
     hashed = crc32(text.encode(errors="replace"))
     if echoed.isdisjoint(words):
         return Line(hashed, hashed, len(text))
-    return Line(hashed, trait(" ".join(word for word in words if word not in echoed)), len(text))
+    unechoed = " ".join(word for word in words if word not in echoed)
+    return Line(hashed, trait(unechoed), len(text))
 
 
 def _without_runs(numbers: list[int]) -> list[int]:

@@ -20,5 +20,6 @@ def url_key(url: str) -> str:
     """The same for URLs that differ only in escaping, a framework's session id or a tracking parameter."""
     path, _, query = _SESSION_IN_PATH.sub("", target_of(url)).partition("?")
     if query:
-        query = "&".join(part for part in query.split("&") if not _MEANINGLESS_PARAMETER.fullmatch(part))
+        kept = [part for part in query.split("&") if not _MEANINGLESS_PARAMETER.fullmatch(part)]
+        query = "&".join(kept)
     return origin_of(url) + normalise(f"{path}?{query}" if query else path)

@@ -25,7 +25,7 @@ _WEB = ("http://", "https://")
 
 def resolve(base: str, reference: str, encoding: str = "utf-8") -> str | None:
     """The canonical URL that `reference` names on a page in `encoding`; None if it is not a web address."""
-    if not reference.isascii() and not encoding.startswith("utf"):
+    if not (reference.isascii() or encoding.startswith("utf")):
         reference = _with_query_in(encoding, reference)
     try:
         url = join_url(base, reference).partition("#")[0]
@@ -47,27 +47,42 @@ def canonical(url: str) -> str | None:
 
 def resolve_header(base: str, value: str) -> str | None:
     """Resolve a URL from a header field, whose bytes beyond ASCII browsers escape one for one."""
-    return resolve(base, _NON_ASCII.sub(lambda found: quote(found[0], encoding="latin-1", errors="replace"), value))
+
+    def escape(found: re.Match[str]) -> str:
+        return quote(found[0], encoding="latin-1", errors="replace")
+
+    return resolve(base, _NON_ASCII.sub(escape, value))
 
 
 def _with_query_in(encoding: str, reference: str) -> str:
     """Paths are always UTF-8, but a query takes the encoding of its page."""
-    path, mark, query = reference.partition("#")[0].partition("?")
-    escaped = _NON_ASCII.sub(lambda found: quote(found[0].encode(encoding, "xmlcharrefreplace"), _TRAIL_BYTES), query)
-    return path + mark + escaped
+
+    def escape(found: re.Match[str]) -> str:
+        return quote(found[0].encode(encoding, "xmlcharrefreplace"), _TRAIL_BYTES)
+
+    address, _, _ = reference.partition("#")
+    path, mark, query = address.partition("?")
+    return path + mark + _NON_ASCII.sub(escape, query)
 
 
 def site_url(site: str) -> str:
     """The canonical URL for a site as people type it: a bare domain (HTTPS), a URL or an IDN."""
     text = site.strip().replace("：//", "://")
-    if "@" in re.split(r"[/?#]", _SCHEME.sub("", text, count=1), maxsplit=1)[0]:
+    without_scheme = _SCHEME.sub("", text, count=1)
+    authority = re.split(r"[/?#]", without_scheme, maxsplit=1)[0]
+    if "@" in authority:
         raise InputError(
             msg("The site's address holds a user name or password. Remove it, and use --basic-auth to log in.")
         )
     url = canonical(text if has_scheme(text) else f"https://{text}")
-    if url is None or not _HOSTNAME.fullmatch(host_of(url)) or host_of(url) in ("http", "https"):
+    if url is None or not _is_hostname(host_of(url)):
         raise InputError(msg("{site!r} is not a web address. Give a domain or URL, such as example.com.", site=site))
     return url
+
+
+def _is_hostname(host: str) -> bool:
+    """`http` and `https` are what a mistyped scheme leaves."""
+    return host not in ("http", "https") and bool(_HOSTNAME.fullmatch(host))
 
 
 def has_scheme(site: str) -> bool:
@@ -77,6 +92,11 @@ def has_scheme(site: str) -> bool:
 def origin_of(url: str) -> str:
     """`https://example.com:8443`, with no slash at the end."""
     return url[: url.index("/", 8)]
+
+
+def authority_of(url: str) -> str:
+    """`example.com:8443`."""
+    return origin_of(url).partition("//")[2]
 
 
 def target_of(url: str) -> str:
@@ -90,17 +110,21 @@ def path_of(url: str) -> str:
 
 def in_scope(url: str, scope: str) -> bool:
     """A folder holds its own address without the slash too, since many sites redirect to that."""
-    return url.startswith(scope) or url.partition("?")[0] + "/" == scope
+    if url.startswith(scope):
+        return True
+    address, _, _ = url.partition("?")
+    return address + "/" == scope
 
 
 def folder_of(url: str) -> str:
     """The URL up to the last slash of its path."""
-    return url[: url.partition("?")[0].rindex("/") + 1]
+    address, _, _ = url.partition("?")
+    return address[: address.rindex("/") + 1]
 
 
 def host_of(url: str) -> str:
     """The host without its port. An IPv6 address keeps its brackets."""
-    authority = origin_of(url).partition("//")[2]
+    authority = authority_of(url)
     return authority if authority.endswith("]") else authority.rsplit(":", 1)[0]
 
 
@@ -110,9 +134,15 @@ def site_of(url: str) -> str:
     return host_of(url).removeprefix("www.").removesuffix(".")
 
 
+def site_key(url: str) -> str:
+    """Equal for two URLs if they are on the same site, to look one up among thousands."""
+    port = authority_of(url).removeprefix(host_of(url))
+    return site_of(url) + port
+
+
 def same_site(one: str, other: str) -> bool:
     """Whatever the scheme or `www.`, but on the same port."""
-    return len({(site_of(url), origin_of(url).rpartition(host_of(url))[2]) for url in (one, other)}) == 1
+    return site_key(one) == site_key(other)
 
 
 def ip_address_of(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:

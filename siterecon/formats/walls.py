@@ -83,7 +83,8 @@ def _has_known_sign(body: bytes) -> bool:
     # A long page with links in its middle is most likely an ordinary one, so only its two ends are scanned.
     # Without links, the middle may be the styles and scripts of a wall, with its signs among them.
     scanned = body
-    if len(body) > 3 * _EDGE_BYTES and body.rfind(b"</a>", _EDGE_BYTES, -_EDGE_BYTES) > 0:
+    is_long = len(body) > 3 * _EDGE_BYTES
+    if is_long and body.rfind(b"</a>", _EDGE_BYTES, -_EDGE_BYTES) > 0:
         scanned = body[:_EDGE_BYTES] + body[-_EDGE_BYTES:]
     if not _sign_scanner()(scanned.lower()):
         return False
@@ -148,7 +149,7 @@ def _json_evidence(body: bytes, refused: bool) -> str | None:
 def _page_evidence(status: int, page: Page) -> str | None:
     refused = status in _REFUSING
     text = _plain(" ".join(page.text_runs))
-    is_short = len(text) <= MAX_WALL_TEXT and len(page.tree.select("a")) <= MAX_WALL_LINKS
+    is_short = len(text) <= MAX_WALL_TEXT and _count_links(page) <= MAX_WALL_LINKS
     if not is_short and not refused:
         return None
     source = ""
@@ -190,7 +191,8 @@ def _title_evidence(status: int, page: Page, text: str, widget: str | None) -> s
         parts = _TITLE_SEPARATOR.split(parts[0])
     for part in parts:
         title = part.strip(" .!?…！？。")
-        if (challenges and title in signs.TITLES_WHEN_REFUSED) or (replaces_page and title in signs.TITLES):
+        is_challenges_title = challenges and title in signs.TITLES_WHEN_REFUSED
+        if is_challenges_title or (replaces_page and title in signs.TITLES):
             return msg('its title is "{title}"', title=title)
     return None
 
@@ -256,16 +258,23 @@ def _noscript_text(page: Page) -> str:
 
 def _has_ordinary_form(page: Page) -> bool:
     """A login, comment or contact form, whose captcha guards the form and not the page."""
-    return page.tree.select_one(_ORDINARY_FIELDS) is not None or len(page.tree.select(_TYPED_FIELDS)) > 1
+    if page.tree.select_one(_ORDINARY_FIELDS):
+        return True
+    return len(page.tree.select(_TYPED_FIELDS)) > 1
 
 
 def _stands_alone(page: Page) -> bool:
     """Without the menus of a site, or the marks of an article that quotes a wall."""
-    return len(page.tree.select("a")) <= 8 and not page.tree.select_one("article, nav, blockquote")
+    return _count_links(page) <= 8 and not page.tree.select_one("article, nav, blockquote")
 
 
 def _is_bare(page: Page, text: str) -> bool:
-    return len(text) <= MAX_TERSE_TEXT and len(page.tree.select("a")) <= 3 and _stands_alone(page)
+    is_terse = len(text) <= MAX_TERSE_TEXT and _count_links(page) <= 3
+    return is_terse and _stands_alone(page)
+
+
+def _count_links(page: Page) -> int:
+    return len(page.tree.select("a"))
 
 
 def _holds_only_a_sensor(status: int, page: Page) -> bool:

@@ -5,15 +5,15 @@ warcio reads them back. Its writer hashes and buffers each record several times 
 
 import base64
 import hashlib
-import os
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from functools import lru_cache
+from uuid import uuid4
 
 from isal import isal_zlib
 from msgspec import Struct
 
-from siterecon.formats.urls import origin_of, target_of
+from siterecon.formats.urls import authority_of, target_of
 from siterecon.model.exchange import Exchange, Headers, StreamedExchange
 from siterecon.version import __version__
 
@@ -36,7 +36,7 @@ def info_record(filename: str, user_agent: str, moment: float) -> bytes:
     fields = f"software: siterecon/{__version__}\r\nformat: WARC File Format 1.1\r\nrobots: obey\r\n"
     block = f"{fields}http-header-user-agent: {user_agent}\r\n".encode()
     head = f"WARC-Date: {_date(moment)}\r\nWARC-Filename: {filename}\r\nContent-Type: application/warc-fields\r\n"
-    return _record("warcinfo", _new_ids(1)[0], head, block)
+    return _record("warcinfo", _new_id(), head, block)
 
 
 def exchange_records(exchange: Exchange) -> Iterator[bytes]:
@@ -44,18 +44,19 @@ def exchange_records(exchange: Exchange) -> Iterator[bytes]:
     if exchange.is_rendered:
         yield conversion_record(exchange)
         return
-    response_id, request_id = _new_ids(2)
     if exchange.status is None:
-        yield _request_record(exchange, request_id, "")
+        yield _request_record(exchange)
         return
+    response_id = _new_id()
     fields = f"{_shared_fields(exchange)}WARC-Payload-Digest: {payload_digest(exchange)}\r\n{_RESPONSE_TYPE}"
     if exchange.truncated:
         fields += "WARC-Truncated: length\r\n"
     block = _response_head(exchange)
-    request = _request_record(exchange, request_id, f"WARC-Concurrent-To: {response_id}\r\n")
+    request = _request_record(exchange, response_id)
     if isinstance(exchange, StreamedExchange) or exchange.wire_bytes > _PIECE_BYTES:
         member = isal_zlib.compressobj(1, wbits=31)
-        yield member.compress(_warc_head("response", response_id, fields, len(block) + exchange.wire_bytes) + block)
+        head = _warc_head("response", response_id, fields, len(block) + exchange.wire_bytes)
+        yield member.compress(head + block)
         for piece in _payload(exchange):
             for start in range(0, len(piece), _PIECE_BYTES):
                 yield member.compress(piece[start : start + _PIECE_BYTES])
@@ -67,12 +68,12 @@ def exchange_records(exchange: Exchange) -> Iterator[bytes]:
 def conversion_record(page: Exchange) -> bytes:
     """A page as the browser built it. The replies that it was built from have records of their own."""
     fields = f"{_shared_fields(page)}Content-Type: {page.header('content-type')}\r\n"
-    return _record("conversion", _new_ids(1)[0], fields, page.body)
+    return _record("conversion", _new_id(), fields, page.body)
 
 
 def revisit_records(exchange: Exchange, original: Original) -> bytes:
     """For a 304, or a reply with the original's payload: its head alone, and the request."""
-    revisit_id, request_id = _new_ids(2)
+    revisit_id = _new_id()
     profile = "server-not-modified" if exchange.status == 304 else "identical-payload-digest"
     fields = (
         f"{_shared_fields(exchange)}WARC-Profile: {_PROFILES}{profile}\r\n"
@@ -82,7 +83,7 @@ def revisit_records(exchange: Exchange, original: Original) -> bytes:
         f"WARC-Payload-Digest: {original.payload_digest}\r\n{_RESPONSE_TYPE}"
     )
     revisit = _record("revisit", revisit_id, fields, _response_head(exchange))
-    return revisit + _request_record(exchange, request_id, f"WARC-Concurrent-To: {revisit_id}\r\n")
+    return revisit + _request_record(exchange, revisit_id)
 
 
 def payload_digest(exchange: Exchange) -> str:
@@ -103,25 +104,29 @@ def _shared_fields(exchange: Exchange) -> str:
     return f"WARC-Date: {_date(exchange.started_at)}\r\nWARC-Target-URI: {exchange.url}\r\n"
 
 
-def _request_record(exchange: Exchange, record_id: str, more_fields: str) -> bytes:
-    host = ("Host", origin_of(exchange.url).partition("//")[2])
+def _request_record(exchange: Exchange, response_id: str | None = None) -> bytes:
+    host = ("Host", authority_of(exchange.url))
     block = _http_head(f"{exchange.method} {target_of(exchange.url)} HTTP/1.1", [host, *exchange.request_headers])
-    fields = f"{_shared_fields(exchange)}Content-Type: application/http;msgtype=request\r\n{more_fields}"
-    return _record("request", record_id, fields, block)
+    fields = f"{_shared_fields(exchange)}Content-Type: application/http;msgtype=request\r\n"
+    if response_id:
+        fields += f"WARC-Concurrent-To: {response_id}\r\n"
+    return _record("request", _new_id(), fields, block)
 
 
 def _response_head(exchange: Exchange) -> bytes:
     """A field that no longer describes the stored payload is renamed, as Common Crawl does."""
     encoded = exchange.encoded if isinstance(exchange, StreamedExchange) else exchange.encoded_body
 
-    def is_stale(name: str, value: str) -> bool:
-        if name == "content-length":
-            return value != str(exchange.wire_bytes)
-        return name == "transfer-encoding" or (name == "content-encoding" and encoded is None)
-
-    headers = [
-        (f"X-Crawler-{name}" if is_stale(name.lower(), value) else name, value) for name, value in exchange.headers
-    ]
+    stale = ["transfer-encoding"]
+    if encoded is None:
+        stale.append("content-encoding")
+    length = str(exchange.wire_bytes)
+    headers = []
+    for name, value in exchange.headers:
+        key = name.lower()
+        if key in stale or (key == "content-length" and value != length):
+            name = f"X-Crawler-{name}"
+        headers.append((name, value))
     return _http_head(f"HTTP/1.1 {exchange.status} {exchange.reason}", headers)
 
 
@@ -140,11 +145,11 @@ def _warc_head(kind: str, record_id: str, fields: str, length: int) -> bytes:
     return head.encode()
 
 
-def _new_ids(count: int) -> list[str]:
-    ids = os.urandom(16 * count).hex(" ", 16).split()
-    return [f"<urn:uuid:{d[:8]}-{d[8:12]}-4{d[13:16]}-a{d[17:20]}-{d[20:]}>" for d in ids]
+def _new_id() -> str:
+    return f"<{uuid4().urn}>"
 
 
 @lru_cache(maxsize=1)  # a response and its request have the same
 def _date(moment: float) -> str:
-    return datetime.fromtimestamp(moment, UTC).isoformat(timespec="microseconds")[:-6] + "Z"
+    text = datetime.fromtimestamp(moment, UTC).isoformat(timespec="microseconds")
+    return text.replace("+00:00", "Z")

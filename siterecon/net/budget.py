@@ -29,10 +29,13 @@ class Budget(Struct, frozen=True):
         if not spent:
             return self.requests
         requests_left = max(0, self.requests - len(spent))
-        seconds_left = self.seconds - (spent[-1].ended_at - spent[0].started_at) - rest_seconds
-        if seconds_left <= 0 or sum(map(body_size, spent)) > MAX_BYTES:
+        seconds_spent = spent[-1].ended_at - spent[0].started_at
+        seconds_left = self.seconds - seconds_spent - rest_seconds
+        bytes_spent = sum(map(body_size, spent))
+        if seconds_left <= 0 or bytes_spent > MAX_BYTES:
             return 0
-        seconds_each = gap_seconds + sum(exchange.elapsed_seconds for exchange in spent) / len(spent)
+        reply_seconds = sum(exchange.elapsed_seconds for exchange in spent) / len(spent)
+        seconds_each = gap_seconds + reply_seconds
         if not seconds_each:
             return requests_left
         return int(min(requests_left, 1 + seconds_left / seconds_each))

@@ -227,7 +227,9 @@ class Client:
         self, request: Request, why: str, get_turn: Callable[[], HostPacer | Refusal]
     ) -> Exchange | Refusal:
         outcome = self._use_turn(get_turn(), request, why)
-        if not request.retry or isinstance(outcome, Refusal) or not is_transient(outcome):
+        if isinstance(outcome, Refusal):
+            return outcome
+        if not (request.retry and is_transient(outcome)):
             return outcome
         if outcome.status not in OVERLOAD_STATUSES:  # for those, the pacer pauses the whole host
             self.clock.sleep(_RETRY_SECONDS, self.stop)
@@ -258,12 +260,12 @@ class Client:
         pace = self.limits.pace
         patience = self.limits.patience_seconds
         wait = pacer.seconds_until_turn(pace)
-        if 0 < wait <= patience and self.clock.now() + wait >= self.limits.ends_at:
-            return Refusal(url, "deadline", msg("the time that was allowed would be over first"))
-        # A long or unusual pause is announced, or it would look like a hang.
-        if _SHORT_WAIT_SECONDS < wait <= patience and wait > min(_LONG_WAIT_SECONDS, pacer.gap_seconds(pace)):
-            moment = utc_text(self.clock.now() + wait)
-            log.warning(msg("Waiting until {time}, as {site} asks.", time=moment, site=site_of(url)))
+        if 0 < wait <= patience:
+            turn_at = self.clock.now() + wait
+            if turn_at >= self.limits.ends_at:
+                return Refusal(url, "deadline", msg("the time that was allowed would be over first"))
+            if _could_look_like_a_hang(wait, pacer.gap_seconds(pace)):
+                log.warning(msg("Waiting until {time}, as {site} asks.", time=utc_text(turn_at), site=site_of(url)))
         wait = pacer.begin(pace, self.stop, patience)
         if not wait:
             return None
@@ -277,10 +279,9 @@ class Client:
         listed = never_contact_refusal(self.visitor.never_contact, url)
         if listed:
             return listed
-        if self.walls and site_of(url) in self.walls:
-            return Refusal(
-                url, "wall", msg("the site showed a challenge at {url}", url=self.walls[site_of(url)].exchange.url)
-            )
+        wall = self.walls.get(site_of(url))
+        if wall:
+            return Refusal(url, "wall", msg("the site showed a challenge at {url}", url=wall.exchange.url))
         if self.limits.budget and not self.remaining(url):
             return Refusal(url, "budget", msg("the audit's budget of requests and time was spent"))
         return None
@@ -289,12 +290,10 @@ class Client:
         if permission is None:
             return None
         now = self.clock.now()
-        # Under a delay of half a day or more, reading robots.txt again would take every turn.
-        if (
-            not permission.rules.is_fresh(now)
-            and self.pacers.for_url(url).gap_seconds(self.limits.pace) < DAY_SECONDS / 2
-        ):
-            return Refusal(url, "stale-rules", msg("robots.txt is due to be read again"))
+        if not permission.rules.is_fresh(now):
+            gap_seconds = self.pacers.for_url(url).gap_seconds(self.limits.pace)
+            if gap_seconds < DAY_SECONDS / 2:  # under a longer delay, reading robots.txt again would take every turn
+                return Refusal(url, "stale-rules", msg("robots.txt is due to be read again"))
         return permission.outside_hours(url, now)
 
     def _use_turn(self, turn: HostPacer | Refusal, request: Request, why: str) -> Exchange | Refusal:
@@ -318,3 +317,10 @@ class Client:
         self.credentials.take_cookies(exchange)
         self.record(exchange)
         return exchange
+
+
+def _could_look_like_a_hang(wait_seconds: float, usual_gap_seconds: float) -> bool:
+    """A long wait, or one that is longer than the usual gap between requests."""
+    if wait_seconds <= _SHORT_WAIT_SECONDS:
+        return False
+    return wait_seconds > min(_LONG_WAIT_SECONDS, usual_gap_seconds)

@@ -1,13 +1,13 @@
 """RDAP and WHOIS requests: paced and recorded like any other, but robots.txt does not govern them."""
 
 import hashlib
-import os
 import threading
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
 import msgspec
+import platformdirs
 
 from siterecon.formats.never_contact import never_contact_refusal
 from siterecon.formats.urls import site_of
@@ -28,7 +28,7 @@ _filling_cache = threading.Lock()  # so that a thousand audits download a file o
 
 
 def user_cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "siterecon"
+    return platformdirs.user_cache_path("siterecon", appauthor=False)
 
 
 class Lookups:
@@ -58,7 +58,8 @@ class Lookups:
         with _filling_cache:
             with suppress(OSError, msgspec.DecodeError):
                 hops = msgspec.msgpack.decode(path.read_bytes(), type=list[Exchange])
-                if 0 <= self._pacers.clock.now() - hops[-1].started_at < cache_seconds:
+                age_seconds = self._pacers.clock.now() - hops[-1].started_at
+                if 0 <= age_seconds < cache_seconds:
                     self.exchanges += hops  # a replay needs them too
                     return Fetch(hops)
             fetch = self.get(url, why, headers)

@@ -82,13 +82,16 @@ class HostPacer:
     def begin(self, pace: Pace, stop: threading.Event, patience_seconds: float = math.inf) -> float:
         """Wait for a turn and return 0. If it is more than `patience_seconds` away, or on `stop`, return the wait."""
         while not stop.is_set():
+            # Read before the lock is taken: a system call lets other threads run, and they would all queue at it.
+            record = self.shared.read() if self.shared else None
             with self._changed:
                 if self._in_flight >= self._slots(pace):
                     self._changed.wait(0.2)
                     continue
-                wait = nap = self._own_wait(pace)
+                wait = self._own_wait(pace)
+                nap = wait
                 if wait <= 0 and self.shared:
-                    wait, nap = self.shared.take_turn(self._limit(), self._in_flight, patience_seconds)
+                    wait, nap = self.shared.take_turn(record, self._limit(), self._in_flight, patience_seconds)
                 if nap <= 0:
                     self._in_flight += 1
                     self._started_at = self._clock.monotonic()

@@ -76,7 +76,8 @@ class Permissions:
             licences = {url: self._fetch_licence(url, fetcher) for url in urls}
             well_known = {origin + path: self._fetch_well_known(origin + path, fetcher) for path in WELL_KNOWN_FILES}
             whole = replace(permission, files=SignalFiles(well_known, licences))
-            if not any(map(_was_held_back, [*licences.values(), *well_known.values()])):
+            fetches = [*licences.values(), *well_known.values()]
+            if not any(map(_was_held_back, fetches)):
                 self._known[origin] = whole
             return whole
 
@@ -110,8 +111,9 @@ class Permissions:
         self._known[origin] = permission
         if fetch.refusal is None:
             for index, hop in enumerate(fetch.hops):  # another origin's own file need not be fetched again
-                if is_robots_url(hop.url) and origin_of(hop.url) not in self._known:
-                    self._known[origin_of(hop.url)] = self._permission_from(hop.url, Fetch(fetch.hops[index:]))
+                hop_origin = origin_of(hop.url)
+                if is_robots_url(hop.url) and hop_origin not in self._known:
+                    self._known[hop_origin] = self._permission_from(hop.url, Fetch(fetch.hops[index:]))
         return permission
 
     def _permission_from(self, url: str, fetch: Fetch) -> Permission:

@@ -69,20 +69,24 @@ class SharedPace:
             self._confirm(record, limit)
             record.ended_at = max(record.ended_at, record.now - idle_seconds)
 
+    def read(self) -> HostRecord | None:
+        """Needs no lock."""
+        return self._store.read(self._path)
+
     def seconds_until_turn(self) -> float:
         """As far as it is known: others may be ahead in the queue."""
-        record = self._store.read(self._path)
+        record = self.read()
         if record is None:
             return -math.inf
         return max(self._pause_left(record), self._gap_left(record))
 
-    def take_turn(self, limit: Limit, in_flight: int, patience_seconds: float) -> Wait:
+    def take_turn(self, record: HostRecord | None, limit: Limit, in_flight: int, patience_seconds: float) -> Wait:
         """Never waits for the turn. Once it is taken, `end_turn` or `give_back` must follow."""
-        record = self._store.read(self._path)
         pause = self._pause_left(record) if record else 0.0
         if pause > 0:
             return Wait(pause, pause)
-        self._takes_turns = limit is not None or (record is not None and self._is_limited(record))
+        others_are_limited = record is not None and self._is_limited(record)
+        self._takes_turns = limit is not None or others_are_limited
         if not self._takes_turns:
             return _GO
         if in_flight:
@@ -184,7 +188,9 @@ class SharedPace:
         return record.ended_at + record.gap_seconds - record.now
 
     def _pause_left(self, record: HostRecord) -> float:
-        ends = [end for origin, end in record.pauses.items() if origin in self._origins or not self._origins]
+        ends = list(record.pauses.values())
+        if self._origins:  # on loopback, only those of the servers that this process visits
+            ends = [end for origin, end in record.pauses.items() if origin in self._origins]
         return max(ends, default=-math.inf) - record.now
 
     def _add_pause(self, record: HostRecord, url: str, seconds: float) -> None:

@@ -66,8 +66,10 @@ def has_moved(url: str, fetch: Fetch) -> bool:
 def is_absent(url: str, fetch: Fetch) -> bool:
     if fetch.hops and fetch.refusal:
         return not has_moved(url, fetch)
+    if fetch.found is None:
+        return False
     # Many sites answer any path with an HTML page. Its Content-Type cannot tell, since servers mislabel real files.
-    return fetch.found is not None and text_of(fetch.found).lstrip().startswith("<")
+    return text_of(fetch.found).lstrip().startswith("<")
 
 
 def why_unread(fetch: Fetch) -> str | None:

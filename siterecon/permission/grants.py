@@ -20,6 +20,8 @@ def grant_covering(grants: Iterable[Grant], url: str, now: float, purpose: Purpo
     for grant in grants_for_site(grants, url):
         if purpose is not None and purpose not in grant.purposes:
             continue
-        if grant.in_force(now) and any(_pattern(path).matches(target_of(url)) for path in grant.paths):
+        patterns = map(_pattern, grant.paths)
+        target = target_of(url)
+        if grant.in_force(now) and any(pattern.matches(target) for pattern in patterns):
             return grant
     return None

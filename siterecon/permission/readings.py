@@ -50,7 +50,8 @@ def site_readings(rules: SiteRules, files: SignalFiles, agents: Sequence[str]) -
     for url, fetch in files.well_known.items():
         readings += read_well_known(url, fetch, agent)
     # A group for our own agent is the site's word to us, and outranks what it tells others.
-    if not any(robots.names(each) for each in agents if each != "*"):
+    own_names = [name for name in agents if name != "*"]
+    if not any(map(robots.names, own_names)):
         readings += read_named_crawlers(robots, rules.url)
     return readings
 

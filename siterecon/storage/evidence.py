@@ -15,7 +15,8 @@ from siterecon.model.messages import msg
 from siterecon.model.purpose import Purpose
 from siterecon.storage.files import (
     PathLike,
-    file_sha256,
+    has_content,
+    has_sha256,
     pretty_json,
     read_bytes,
     read_versioned,
@@ -81,7 +82,7 @@ def store_body(body: bytes, folder: Path) -> str:
     """Keep `body` in `folder`'s evidence, once however often it is seen. Returns its hash, which is its name."""
     digest = sha256(body)
     path = folder / _FOLDER / _BODIES / digest
-    if not path.is_file() or path.read_bytes() != body:
+    if not has_content(path, body):
         path.parent.mkdir(parents=True, exist_ok=True)
         write_file(path, body)
     return digest
@@ -119,17 +120,17 @@ def save_evidence(evidence: Evidence, audit_folder: Path) -> None:
 def _saved_large(exchange: StreamedExchange, bodies: Path) -> _Saved:
     for body in filter(None, [exchange.content, exchange.encoded]):
         path = bodies / body.sha256
-        if not path.is_file() or file_sha256(path) != body.sha256:
+        if not has_sha256(path, body.sha256):
             with replacing(path) as file:
                 file.writelines(body.pieces())
-    head = Exchange(**{name: getattr(exchange, name) for name in Exchange.__struct_fields__})
     encoded_sha256 = exchange.encoded.sha256 if exchange.encoded else None
-    return _Saved(head, exchange.content.sha256, encoded_sha256, is_large=True)
+    return _Saved(exchange.head(), exchange.content.sha256, encoded_sha256, is_large=True)
 
 
 def _restored_large(saved: _Saved, bodies: Path) -> StreamedExchange:
     def body(digest: str) -> LargeBody:
-        return LargeBody(partial(_pieces_of, bodies / digest), (bodies / digest).stat().st_size, digest)
+        path = bodies / digest
+        return LargeBody(partial(_pieces_of, path), path.stat().st_size, digest)
 
     encoded = body(saved.encoded_sha256) if saved.encoded_sha256 else None
     return StreamedExchange(**asdict(saved.exchange), content=body(saved.sha256), encoded=encoded)
@@ -154,7 +155,9 @@ def load_evidence(audit_folder: PathLike) -> Evidence:
         body = read_bytes(bodies / saved.sha256, _MAX_BODY_BYTES)
         return replace(saved.exchange, body=body, encoded_body=encoded_body)
 
-    return Evidence(manifest.setting, list(map(restored, manifest.exchanges)), list(map(restored, manifest.lookups)))
+    exchanges = [restored(saved) for saved in manifest.exchanges]
+    lookups = [restored(saved) for saved in manifest.lookups]
+    return Evidence(manifest.setting, exchanges, lookups)
 
 
 def check_evidence(audit_folder: Path) -> Setting:
@@ -187,7 +190,7 @@ def _checked_manifest(audit_folder: Path) -> _Manifest:
 
 
 def _check(path: Path, digest: str | None) -> None:
-    if not path.is_file() or file_sha256(path) != digest:
+    if not has_sha256(path, digest):
         raise InputError(
             msg("The evidence was altered: {path} does not match its SHA-256. Restore it, or audit again.", path=path)
         )

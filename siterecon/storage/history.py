@@ -42,13 +42,15 @@ def next_entry(history: Path, moment: datetime) -> Path:
     earlier = entries_in(history)
     number = 1
     if earlier:
-        number += int(earlier[-1].name.partition("-")[0])
+        latest, _, _ = earlier[-1].name.partition("-")
+        number += int(latest)
     return history / f"{number:04d}-{moment.astimezone(UTC):%Y%m%dT%H%M%SZ}"
 
 
 def earlier_audits(audit_folder: Path) -> list[Path]:
     """The folders of the finished audits before the one in `audit_folder`, the oldest first."""
-    return [entry for entry in entries_in(audit_folder / HISTORY_FOLDER) if (entry / AUDIT_NAME).is_file()]
+    entries = entries_in(audit_folder / HISTORY_FOLDER)
+    return [entry for entry in entries if (entry / AUDIT_NAME).is_file()]
 
 
 def latest_folder(audit_folder: Path) -> Path:

@@ -52,7 +52,8 @@ def checked_plan(plan: CrawlPlan, source: str) -> CrawlPlan:
             )
         )
     entry_points = [web_address("entry_points", url) for url in plan.entry_points]
-    if entry_points and not any(in_scope(url, scope) for url in entry_points):  # somebody narrowed the scope
+    has_way_in = any(in_scope(url, scope) for url in entry_points)
+    if entry_points and not has_way_in:  # somebody narrowed the scope
         entry_points.append(scope)
     return replace(plan, site=site, scope=scope, entry_points=entry_points)
 

@@ -104,7 +104,8 @@ class Store:
 
     @property
     def commit_is_due(self) -> bool:
-        return self._unsaved >= _COMMIT_PAGES or time.monotonic() - self._committed_at > _COMMIT_SECONDS
+        seconds = time.monotonic() - self._committed_at
+        return self._unsaved >= _COMMIT_PAGES or seconds > _COMMIT_SECONDS
 
     def commit(self) -> None:
         self.database.commit()

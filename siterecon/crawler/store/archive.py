@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -41,12 +41,11 @@ class Archive:
         self._database.commit()
         self._file = (self._database.folder / name).open("xb", buffering=0)
         self._length = 0
-        self._append(info_record(name, user_agent, now))
+        self._append([info_record(name, user_agent, now)])
 
     def add(self, exchange: Exchange) -> Place:
         place = self._id, self._length
-        for piece in exchange_records(exchange):
-            self._append(piece)
+        self._append(exchange_records(exchange))
         return place
 
     def add_revisit(self, exchange: Exchange, place: Place) -> bool:
@@ -56,7 +55,7 @@ class Archive:
             return False
         if exchange.status != 304 and payload_digest(exchange) != original.payload_digest:
             return False
-        self._append(revisit_records(exchange, original))
+        self._append([revisit_records(exchange, original)])
         return True
 
     def read(self, place: Place, record: PageRecord) -> Exchange | None:
@@ -92,12 +91,14 @@ class Archive:
         self._close_file()
         self.match_database()
 
-    def _append(self, data: bytes) -> None:
+    def _append(self, pieces: Iterable[bytes]) -> None:
         assert self._file is not None
-        rest = memoryview(data)
-        while rest:
-            rest = rest[self._file.write(rest) :]
-        self._length += len(data)
+        for piece in pieces:
+            rest = memoryview(piece)
+            while rest:
+                written = self._file.write(rest)
+                rest = rest[written:]
+            self._length += len(piece)
         self._db.execute("UPDATE warcs SET length = ? WHERE id = ?", (self._length, self._id))
 
     def _close_file(self) -> None:
@@ -181,9 +182,11 @@ def _large_body(path: Path, offset: int, record: PageRecord) -> Iterator[bytes]:
 
 def _response_at(file: BinaryIO, offset: int) -> Any:
     response = _record_at(file, offset, with_http_head=True)
-    if response is None or (response.http_headers is None and response.rec_type != "conversion"):
+    if response is None:
         return None
-    return response
+    if response.http_headers is not None or response.rec_type == "conversion":
+        return response
+    return None
 
 
 def _record_at(file: BinaryIO, offset: int, with_http_head: bool) -> Any:
