@@ -26,6 +26,7 @@ from siterecon.model.audit import Audit
 from siterecon.model.crawl import Ending
 from siterecon.model.errors import InputError
 from siterecon.model.finding import Outcome, Severity
+from siterecon.model.gate import marks_text, unseen_citations
 from siterecon.model.messages import msg
 from siterecon.model.plan import DEFAULT_DELAY_SECONDS, CrawlPlan, Decision
 from siterecon.model.purpose import Purpose
@@ -220,23 +221,22 @@ def _unread_terms(job: CrawlJob, audit: Audit, now: float) -> CrawlEnded | None:
     if not found:
         return None
     sites = (audit.plan.site, site_url(job.site))
-    for waiver in job.options.settings.waivers:
-        if (
-            waiver.id == NO_RESTRICTION.id
-            and waiver.in_force(now)
-            and any(waiver.covers(url, same_site) for url in sites)
-        ):
-            return None
-    clause = found[0].citations[0]
+    in_force = [waiver for waiver in job.options.settings.waivers if waiver.in_force(now)]
+    of_terms = [waiver for waiver in in_force if waiver.id == NO_RESTRICTION.id]
+    waivers = [waiver for waiver in of_terms if any(waiver.covers(url, same_site) for url in sites)]
+    unseen = unseen_citations(found[0], waivers)
+    if not unseen:
+        return None
     return CrawlEnded(
         Ending.REFUSED,
         msg(
-            "{url} says: “{quote}” Read the terms. "
-            "If they do not bind you, crawl the plan, {folder}, or add a [[waiver]] of {id} to siterecon.toml.",
-            url=clause.url,
-            quote=clause.quote,
+            "{url} says: “{quote}” Read the terms. If they do not bind you, crawl the plan, {folder}, "
+            "or add a [[waiver]] of {id} with seen = {marks} to siterecon.toml.",
+            url=unseen[0].url,
+            quote=unseen[0].quote,
             folder=job.folder / AUDIT_FOLDER / PLAN_NAME,
             id=NO_RESTRICTION.id,
+            marks=marks_text(unseen),
         ),
     )
 

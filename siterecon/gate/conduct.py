@@ -9,12 +9,12 @@ from siterecon.auditor.analyzers.robots.checks import REACHABLE, is_never_contac
 from siterecon.auditor.analyzers.usage.checks import PURPOSE_PERMITTED
 from siterecon.formats.html import Page
 from siterecon.formats.quantities import counted
-from siterecon.formats.urls import origin_of
+from siterecon.formats.urls import origin_of, site_key
 from siterecon.gate import rules
 from siterecon.gate.agents import misnaming, why_misnamed
 from siterecon.gate.checks import check_of
 from siterecon.gate.judge import gap_text, path_is_closed, rounded_up, too_fast
-from siterecon.gate.policy import Policy, SitePolicy, site_key
+from siterecon.gate.policy import Policy, SitePolicy
 from siterecon.gate.purposes import limited_by
 from siterecon.gate.rules import Located
 from siterecon.gate.snapshot import PaceLimit, limiting

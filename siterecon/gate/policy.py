@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 from siterecon.config.file import CONFIG_NAME, SettingsFile, find_config, read_config, read_settings
 from siterecon.config.settings import Settings, SiteSettings
 from siterecon.formats.robots.limits import Window, parse_window
-from siterecon.formats.urls import has_scheme, host_of, origin_of, path_of, resolve, same_site, site_of, site_url
+from siterecon.formats.urls import has_scheme, origin_of, path_of, resolve, same_site, site_url
 from siterecon.gate.lines import PolicyLines, Table, read_lines
 from siterecon.model.errors import InputError
 from siterecon.model.gate import ALL_SITES, Place
@@ -33,6 +33,7 @@ _EXAMPLES = {
     "concurrency": "concurrency = 1",
     "hours": 'hours = "01:00-05:00", in UTC',
     "expires": "expires = 2030-12-31",
+    "seen": 'seen = ["3b1f07c29ad4"]',
     "id": 'id = "terms.no-restriction"',
     **{name: msg("[[{name}]] on a line of its own, above its keys", name=name) for name in ("site", "waiver", "grant")},
 }
@@ -84,12 +85,6 @@ class Policy(Struct, frozen=True, kw_only=True):
     settings: Settings
     baseline_days: int
     lines: PolicyLines
-
-
-def site_key(url: str) -> str:
-    """Equal for two URLs if they are on the same site, to look one up among thousands."""
-    port = origin_of(url).rpartition(host_of(url))[2]
-    return site_of(url) + port
 
 
 def read_policy(named: PathLike | None) -> Policy:

@@ -23,7 +23,7 @@ from siterecon.gate.scrapy.checks import ProjectJudge
 from siterecon.gate.snapshot import PaceLimit, Snapshot
 from siterecon.model.errors import InputError
 from siterecon.model.finding import Finding, Outcome
-from siterecon.model.gate import Basis, Check, Status, mark_of
+from siterecon.model.gate import Basis, Check, Status
 from siterecon.model.messages import msg
 from siterecon.net.network import Network
 from siterecon.net.visit import visiting
@@ -33,7 +33,6 @@ class SitesJudged(Struct, kw_only=True):
     checks: list[Check] = []
     unfinished: list[str] = []  # the sites for which some checks did not run
     quotas: dict[str, PaceLimit] = {}  # by site
-    baseline_marks: dict[str, set[str]] = {}  # by site, of all that findings cite from its baseline
     saved_baseline: str | None = None
 
 
@@ -68,7 +67,6 @@ class SiteGate:
                 self._give_up(site, problem)
             else:
                 self._judge(site, saved, whole=True)
-                self._note_marks(site, saved)
         return self._judged
 
     def live(self, network: Network, options: AuditOptions, *, update: bool, whole: bool) -> SitesJudged:
@@ -90,19 +88,10 @@ class SiteGate:
                 saved = fresh
             if saved:
                 kept.append(saved)
-                self._note_marks(site, saved)
         if update and kept:
             write_baseline(self._baseline_path, kept)
             self._judged.saved_baseline = shown_path(self._baseline_path)
         return self._judged
-
-    def _note_marks(self, site: SitePolicy, saved: Snapshot) -> None:
-        if not self._policy.settings.waivers:  # only they need the marks
-            return
-        judge = self._judge_of(site, saved)
-        marks = self._judged.baseline_marks.setdefault(site.url, set())
-        for found in (*judge.problems(), *judge.by_the_rest()):
-            marks.update(map(mark_of, found.finding.citations))
 
     def _add(self, site: SitePolicy, finding: Finding) -> None:
         self._judged.checks.append(check_of(site.url, Located(finding, site.place())))

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from siterecon.config.file import PYPROJECT_NAME
 from siterecon.formats.quantities import listed_text
-from siterecon.formats.urls import origin_of
+from siterecon.formats.urls import origin_of, site_key
 from siterecon.formats.user_agent import claimed_names
-from siterecon.gate.policy import site_key
 from siterecon.gate.scrapy.project import Project, ProjectChoice, read_project
 from siterecon.model.crawlers import is_well_known
 from siterecon.model.errors import InputError

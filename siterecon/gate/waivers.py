@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
+from siterecon.auditor.analyzers.terms.checks import NO_RESTRICTION
 from siterecon.formats.urls import host_of, origin_of, same_site
 from siterecon.gate import rules
 from siterecon.gate.checks import check_of
@@ -19,9 +20,7 @@ from siterecon.model.gate import (
     Check,
     Status,
     Waiver,
-    mark_of,
     marks_text,
-    quotes_the_site,
     unseen_citations,
 )
 from siterecon.model.messages import msg
@@ -48,7 +47,7 @@ class Waivers:
             return check
         self._used.update(matching)
         unseen = unseen_citations(check.finding, matching)
-        if unseen and not self._is_covered_by_baseline(check, matching):
+        if unseen:
             self._unseen.setdefault(matching[-1], []).extend(unseen)
             return check
         return replace(check, status=Status.WAIVED, waiver=matching[0])
@@ -80,13 +79,6 @@ class Waivers:
         spider = self._spiders[check.spiders[0]]
         return not spider.domains or spider.may_follow_links_to(host_of(waiver.site))
 
-    def _is_covered_by_baseline(self, check: Check, matching: list[Waiver]) -> bool:
-        """For a waiver without `seen`, the committed baseline says what its writer has read."""
-        if all(waiver.seen for waiver in matching):
-            return False
-        saved = self._sites.baseline_marks.get(check.site, set())
-        return all(mark_of(citation) in saved for citation in check.finding.citations)
-
     def _is_unused(self, waiver: Waiver) -> bool:
         """One for a site that was not read to the end may be for a check that never ran."""
         if waiver in self._used:
@@ -100,7 +92,7 @@ def offering_waiver(check: Check) -> Check:
     if not (check.status.exit_code and _is_waivable(finding)):
         return check
     site = origin_of(check.site) if check.site else ALL_SITES
-    if quotes_the_site(finding):
+    if _rests_on_the_sites_words(finding):
         offer = msg(
             'To accept it, add a [[waiver]] with id = "{id}", site = "{site}", seen = {marks}, '
             "a reason and an expires date.",
@@ -115,6 +107,11 @@ def offering_waiver(check: Check) -> Check:
             site=site,
         )
     return replace(check, finding=replace(finding, advice=f"{finding.advice} {offer}"))
+
+
+def _rests_on_the_sites_words(finding: Finding) -> bool:
+    """Terms that cannot be read today count too: their waiver must not cover a ban that can be read tomorrow."""
+    return finding.id == NO_RESTRICTION.id or any(citation.quote for citation in finding.citations)
 
 
 def _is_waivable(finding: Finding) -> bool:

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from siterecon.gate.policy import Policy, SitePolicy, site_key
+from siterecon.formats.urls import site_key
+from siterecon.gate.policy import Policy, SitePolicy
 from siterecon.model.errors import InputError
 from siterecon.model.exchange import Exchange, Refusal
 from siterecon.model.messages import msg

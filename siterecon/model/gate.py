@@ -58,7 +58,7 @@ class Waiver(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
     site: Text  # or ALL_SITES
     reason: Text
     expires: date  # its last day, in UTC
-    seen: tuple[Text, ...] = ()  # the marks of the citations that its writer has read
+    seen: tuple[Text, ...] | None = None  # the marks of the citations that its writer has read
 
     def in_force(self, now: float) -> bool:
         return datetime.fromtimestamp(now, UTC).date() <= self.expires
@@ -80,15 +80,13 @@ def marks_text(citations: Iterable[Citation]) -> str:
     return json.dumps(list(marks))
 
 
-def quotes_the_site(finding: Finding) -> bool:
-    return any(citation.quote for citation in finding.citations)
-
-
 def unseen_citations(finding: Finding, waivers: list[Waiver]) -> list[Citation]:
-    """What the finding cites and none of its waivers covers. One without `seen` covers none of the site's words."""
-    if not quotes_the_site(finding) and any(not waiver.seen for waiver in waivers):
-        return []
-    seen = {mark for waiver in waivers for mark in waiver.seen}
+    """What the finding cites and none of its waivers covers. One without `seen` covers the whole finding."""
+    seen: set[str] = set()
+    for waiver in waivers:
+        if waiver.seen is None:
+            return []
+        seen.update(waiver.seen)
     return [citation for citation in finding.citations if mark_of(citation) not in seen]
 
 

@@ -232,10 +232,17 @@ def test_a_waiver_covers_only_the_clauses_that_its_writer_saw(gate, shop):
 
 def test_a_waiver_of_unread_terms_and_one_of_a_clause_do_not_stand_in_for_each_other(gate, shop):
     link_terms(shop)
-    assert remarks(gate(waiver(TERMS, shop.url))) == [f"failed {TERMS}", "warning waiver.used"]
     shop.serve("/terms", "Forbidden", 403)
-    assert remarks(gate(waiver(TERMS, shop.url))) == [f"waived {TERMS}"]
+    offered = waiver(TERMS, shop.url) + re.search(r"seen = \[.*?\]", gate().checks[0].finding.advice)[0]
+    assert remarks(gate(offered)) == [f"waived {TERMS}"]
     assert gate(waiver(TERMS, shop.url, quotes=[CLAUSE])).status == "undetermined"
+    link_terms(shop)
+    assert remarks(gate(offered)) == [f"failed {TERMS}", "warning waiver.used"]
+
+
+def test_a_waiver_without_seen_covers_the_whole_finding_as_in_the_first_release(gate, shop):
+    link_terms(shop, f"{CLAUSE} {LATER}")
+    assert remarks(gate(waiver(TERMS, shop.url))) == [f"waived {TERMS}"]
 
 
 def test_a_waiver_of_a_clause_does_not_cover_a_new_document_that_cannot_be_read(gate, shop):

@@ -126,11 +126,11 @@ def test_a_run_outside_the_sites_hours_says_so_once_and_keeps_the_baseline(shop,
     assert (shop.requested_paths, BASELINE.read_text()) == (["/robots.txt"], before)
 
 
-def test_a_waiver_without_seen_covers_the_clauses_in_the_baseline(shop, network):
+def test_a_new_clause_is_drift_also_under_a_waiver_of_the_whole_finding(shop, network):
     write_policy(shop.url, waiver("terms.no-restriction", shop.url), purpose="ai-training")
     shop.serve("/", '<p>Welcome</p><a href="/terms">Terms of Service</a>')
     shop.serve("/terms", html("Terms of Service", text="You must not scrape this website."))
-    expected = ["failed terms.no-restriction", "failed baseline.unchanged", "warning waiver.used"]
+    expected = ["failed baseline.unchanged", "waived terms.no-restriction"]
     assert remarks(check_policy(network=network)) == expected
     for options in ({"update_baseline": True}, {}, {"offline": True}):
         assert remarks(check_policy(network=network, **options)) == ["waived terms.no-restriction"]

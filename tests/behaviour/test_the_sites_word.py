@@ -118,9 +118,18 @@ def test_a_clause_holds_the_crawl_until_its_plan_is_crawled(with_terms, network)
 
 @pytest.mark.parametrize(("expires", "ending"), [("2099-01-01", "complete"), ("2020-01-01", "refused")])
 def test_a_waiver_in_force_lets_it_go_on(with_terms, network, expires, ending):
-    site = with_terms("You may not use any robot or scraper to access this site.")
-    Path("siterecon.toml").write_text(waiver("terms.no-restriction", site.url, expires))
+    clause = "You may not use any robot or scraper to access this site."
+    site = with_terms(clause)
+    Path("siterecon.toml").write_text(waiver("terms.no-restriction", site.url, expires, quotes=[clause]))
     assert crawl(site.url, network).ending == ending
+
+
+def test_a_waiver_does_not_cover_a_later_clause(with_terms, network):
+    clause = "You may not use any robot or scraper to access this site."
+    site = with_terms(f"{clause} You must not use our content for data mining.")
+    Path("siterecon.toml").write_text(waiver("terms.no-restriction", site.url, quotes=[clause]))
+    held = crawl(site.url, network)
+    assert (held.ending, "data mining" in held.reason) == ("refused", True)
 
 
 @pytest.mark.parametrize(("purpose", "ending"), [("search", "complete"), ("ai-training", "refused")])

@@ -10,11 +10,11 @@ from msgspec.structs import replace
 
 from siterecon.auditor.analyzers.robots.checks import is_never_contacted
 from siterecon.formats.never_contact import never_contact_refusal
-from siterecon.formats.urls import host_of, origin_of
+from siterecon.formats.urls import host_of, origin_of, site_key
 from siterecon.gate import rules
 from siterecon.gate.agents import misnaming, why_misnamed
 from siterecon.gate.checks import check_of
-from siterecon.gate.policy import Policy, SitePolicy, site_key
+from siterecon.gate.policy import Policy, SitePolicy
 from siterecon.gate.rules import Located
 from siterecon.gate.scrapy.answers import Failure, Settings, Spider, Start
 from siterecon.gate.scrapy.inquiry import MAX_STARTS
