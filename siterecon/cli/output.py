@@ -1,7 +1,6 @@
 """Results go to standard output; progress, logs and errors to standard error."""
 
 import logging
-import re
 import sys
 from contextlib import AbstractContextManager, nullcontext
 from enum import StrEnum
@@ -60,10 +59,10 @@ def show_document(text: str | bytes) -> None:
 
 
 def show_json(value: object) -> None:
+    from siterecon.report.text import clean_json
     from siterecon.storage.files import pretty_json
 
-    # JSON may hold C1 controls as they are, and a terminal acts on those.
-    show_document(re.sub(rb"\xc2([\x80-\x9f])", lambda found: b"\\u%04x" % ord(found[1]), pretty_json(value)))
+    show_document(clean_json(pretty_json(value)))
 
 
 def note(message: str, level: str = "info", **fields: object) -> None:

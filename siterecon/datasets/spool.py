@@ -13,7 +13,7 @@ from operator import itemgetter
 from pathlib import Path
 
 from siterecon.datasets.reading.records import Record, url_in
-from siterecon.formats.urls import host_of, origin_of, site_of, site_url
+from siterecon.formats.urls import origin_of, site_key, site_url
 from siterecon.model.errors import InputError, SiteReconError
 from siterecon.model.fleet import Entry
 from siterecon.model.messages import msg
@@ -111,8 +111,7 @@ def _site_at(origin: str) -> str | None:
         url = site_url(origin)
     except InputError:
         return None
-    _, _, port = origin.rpartition(host_of(url))
-    return site_of(url) + port
+    return site_key(url)
 
 
 def _write_site(urls: Iterator[str], draft: Path) -> Entry:

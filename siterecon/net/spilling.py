@@ -1,16 +1,13 @@
 """Keeps a large reply on disk as it arrives, cut at the size cap as one in memory would be."""
 
 import os
-import tempfile
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain
-from pathlib import Path
 
-import platformdirs
 from msgspec.structs import asdict, replace
 
 from siterecon.model.exchange import Exchange, LargeBody, StreamedExchange
@@ -95,18 +92,6 @@ def _spool() -> _SharedSpool:
     if hasattr(_of_thread, "spool"):
         spool = _of_thread.spool()
     if spool is None or spool.size > _FULL_BYTES:
-        spool = _new_spool()
+        spool = _SharedSpool.open()
         _of_thread.spool = weakref.ref(spool)
     return spool
-
-
-def _new_spool() -> _SharedSpool:
-    """The system's temporary folder is the second choice, since it is often in memory."""
-    folder: Path | None
-    try:
-        folder = platformdirs.user_cache_path("siterecon", appauthor=False, ensure_exists=True)
-    except OSError:
-        folder = None
-    if folder and not os.access(folder, os.W_OK):
-        folder = None
-    return _SharedSpool(tempfile.TemporaryFile(dir=folder, buffering=0))

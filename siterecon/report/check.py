@@ -18,6 +18,7 @@ from siterecon.model.errors import ExitCode
 from siterecon.model.messages import msg
 from siterecon.report import document as d
 from siterecon.report.console import Page, blocks_view, text_view, verdict_view
+from siterecon.report.text import clean_json
 from siterecon.storage.checks import VERDICTS_NAME, Check
 
 _TONES: dict[Answer, d.Tone] = {
@@ -30,7 +31,6 @@ _SHOWN_SITES = 15
 _SHOWN_CAUSES = 3
 _PIECE_BYTES = 1 << 20
 _PIECE_ROWS = 4096
-_C1_CONTROL = re.compile(rb"\xc2([\x80-\x9f])")  # JSON may hold them as they are, and a terminal acts on them
 _CONTROL = re.compile(r"[\x00-\x09\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 
 
@@ -40,11 +40,7 @@ def verdicts_as_json(check: Check) -> Iterator[bytes]:
             piece = file.read(_PIECE_BYTES) + file.readline()  # whole lines, so that no character is cut
             if not piece:
                 return
-            yield _C1_CONTROL.sub(_json_escape, piece)
-
-
-def _json_escape(control: re.Match[bytes]) -> bytes:
-    return b"\\u%04x" % ord(control[1])
+            yield clean_json(piece)
 
 
 def verdicts_as_csv(check: Check) -> Iterator[bytes]:

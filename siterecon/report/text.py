@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 # Control characters, the overrides that reorder text, and lone surrogates.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_C1_CONTROL = re.compile(rb"\xc2([\x80-\x9f])")
 
 
 def clean(text: object) -> str:
@@ -18,6 +19,15 @@ def clean(text: object) -> str:
 
 def _stand_in(unsafe: re.Match[str]) -> str:
     return " " if unsafe[0] in "\t\n\r" else "\ufffd"
+
+
+def clean_json(document: bytes) -> bytes:
+    """JSON may hold C1 controls as they are, and a terminal acts on those."""
+    return _C1_CONTROL.sub(_json_escape, document)
+
+
+def _json_escape(control: re.Match[bytes]) -> bytes:
+    return b"\\u%04x" % ord(control[1])
 
 
 def plain(text: object, style: str = "") -> "Text":

@@ -2,10 +2,6 @@
 
 from array import array
 from collections.abc import Iterable
-from pathlib import Path
-from tempfile import gettempdir
-
-import platformdirs
 
 from siterecon.net.spool import Spool
 
@@ -22,7 +18,7 @@ class Hashes:
     def add(self, hashes: Iterable[int]) -> None:
         self._recent.extend(hashes)
         if len(self._recent) > _MOST_IN_MEMORY:
-            self._on_disk = self._on_disk or _open_spool()
+            self._on_disk = self._on_disk or Spool.open()
             self._on_disk.write(self._recent.tobytes())
             self._recent = array("q")
 
@@ -33,10 +29,3 @@ class Hashes:
             for piece in self._on_disk.pieces():
                 found |= hashes.intersection(array("q", piece))
         return found
-
-
-def _open_spool() -> Spool:
-    try:
-        return Spool.open(platformdirs.user_cache_path("siterecon", appauthor=False, ensure_exists=True))
-    except OSError:  # the second choice, since the temporary folder is often in memory
-        return Spool.open(Path(gettempdir()))
