@@ -3,6 +3,7 @@
 import codecs
 import threading
 import time
+from collections.abc import Callable
 from typing import Any
 
 import requests
@@ -64,6 +65,7 @@ class PoliteSession(Polite, requests.Session):
             _take_head(exchange, response)
             if how.get("stream") and not self._must_read(response, exchange):
                 exchange.truncated = True
+                _call_at_end(response, turn.pause_again)
             else:
                 exchange.body = response.content  # the pause counts from the end of the reply
         self._enforcer.steering.hear(exchange)
@@ -117,6 +119,21 @@ def _url_sent_by(adapter: BaseAdapter, request: requests.PreparedRequest) -> str
 def _take_head(exchange: Exchange, response: requests.Response) -> None:
     exchange.status = response.status_code
     exchange.headers = list(response.headers.items())
+
+
+def _call_at_end(response: requests.Response, call: Callable[[], None]) -> None:
+    """Once, when a streamed body has been read to its end or closed. Either gives its connection back."""
+    raw: Any = response.raw
+    if not hasattr(raw, "release_conn"):  # another adapter's, such as a cache's
+        return
+    release = raw.release_conn
+
+    def release_and_call() -> None:
+        raw.release_conn = release
+        release()
+        call()
+
+    raw.release_conn = release_and_call
 
 
 def _read_within_limits(response: requests.Response, wanted: Request, began: float) -> bytes:

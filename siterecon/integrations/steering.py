@@ -10,14 +10,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 from urllib.parse import unquote
 
-from urllib3.exceptions import DecodeError
-
 from siterecon.formats.decoding import decode_markup
 from siterecon.formats.urls import canonical, host_of, origin_of
 from siterecon.model.exchange import Exchange, Refusal
 from siterecon.model.messages import msg
 from siterecon.net.addresses import AddressGuard, ForbiddenAddress, Reach
 from siterecon.net.compression import decode
+from siterecon.net.failures import DamagedCompression
 from siterecon.net.transport import MAX_PAGE_BYTES
 
 LOOKUP_SECONDS = 3.0
@@ -127,7 +126,7 @@ def _authority(url: str) -> str:
 def _text_of(reply: Exchange) -> str:
     body = reply.body
     if body.startswith(_GZIP_MAGIC):  # such as sitemap.xml.gz
-        with suppress(DecodeError):
+        with suppress(DamagedCompression):
             body = decode(body, "gzip", MAX_PAGE_BYTES).body
     _, text = decode_markup(reply.header("content-type"), body)
     return text

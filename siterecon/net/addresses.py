@@ -22,7 +22,7 @@ _CREDENTIAL_SERVICES = frozenset(map(ipaddress.ip_address, ["100.100.100.200", "
 
 
 class ForbiddenAddress(Exception):
-    """Not an OSError, so that urllib3 lets it through as it is."""
+    """Not an OSError, so that no caller takes it for a passing failure of the network."""
 
 
 class Reach(Enum):

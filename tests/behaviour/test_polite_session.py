@@ -155,3 +155,13 @@ def test_a_public_site_does_not_send_our_own_requests_to_a_private_address(site,
             with pytest.raises(RequestRefused, match="private address"):
                 session.get(url, proxies={"http": site.origin})
     assert {urlsplit(url).hostname for url in site.requested_paths} == {"moved.example", "licensed.example"}
+
+
+@pytest.mark.parametrize("finish", [lambda response: response.content, requests.Response.close])
+def test_the_delay_counts_from_the_end_of_a_streamed_reply(site, session, clock, finish):
+    site.serve("/large", "tea " * 100_000)
+    response = session.get(site.url + "large", stream=True)
+    clock.seconds += 5  # the caller takes this long over the body
+    finish(response)
+    session.get(site.url)
+    assert site.seconds_between_requests[-1] == pytest.approx(5 + 7, abs=0.01)

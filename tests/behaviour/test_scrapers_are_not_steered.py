@@ -142,3 +142,9 @@ def test_a_reply_that_went_unread_may_have_led_anywhere(web, clock, addresses):
         session.get(SHOP, stream=True).close()
         assert reason_refused(session, INSIDE) == "scope"
     assert hosts_asked(web) == {"shop.example"}
+
+
+def test_a_damaged_gzip_file_reaches_the_scraper_as_it_is(web, new_client):
+    damaged = b"\x1f\x8b is how gzip starts"
+    web.serve(SHOP, damaged)
+    assert new_client().get(SHOP).content == damaged

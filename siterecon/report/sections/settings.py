@@ -21,7 +21,7 @@ def scrapy_settings(plan: CrawlPlan, user_agent: str) -> list[str]:
         f"ROBOTSTXT_USER_AGENT = {json.dumps(plan.agent)}",
         f"DOWNLOAD_DELAY = {plan.delay_seconds}",
         "DOWNLOAD_DELAY_JITTER = 0",
-        "RANDOMIZE_DOWNLOAD_DELAY = False  # the same for an older Scrapy, which would cut the delay by up to half",
+        "RANDOMIZE_DOWNLOAD_DELAY = False",  # the same for an older Scrapy, which would cut the delay by up to half
         f"CONCURRENT_REQUESTS_PER_DOMAIN = {plan.concurrency}",
         f"CLOSESPIDER_PAGECOUNT = {plan.max_pages}",
         *_scrapy_deny(plan),
