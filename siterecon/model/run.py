@@ -46,6 +46,7 @@ class Sending(Struct, frozen=True):
     origin: str
     arrived_at: float  # the same as in its decision
     sent_at: float
+    schema: int = RUN_SCHEMA
 
 
 class RuleRequest(Struct, frozen=True, kw_only=True):
