@@ -50,7 +50,6 @@ MAX_ATTEMPTS = 3  # for each URL in one run
 
 _IDLE_SECONDS = 0.1
 _GRACE_SECONDS = 0.3
-_GATHER_SECONDS = 0.004  # quick replies are taken together, or the threads spend their time passing the GIL around
 
 log = logging.getLogger(__name__)
 
@@ -222,7 +221,7 @@ class Engine:
                     yield from self._start(job)
             newly_busy = self._busy - busy_before
             if newly_busy > 1:
-                time.sleep(_GATHER_SECONDS)
+                self._workers.gather()
             if self._busy:
                 yield from self._receive_all(0 if found_any else _IDLE_SECONDS)
             elif not found_any and not self._seeds.add_more():
