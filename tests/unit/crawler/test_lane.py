@@ -13,21 +13,29 @@ def run_all(lane, errands):
 
     def run(errand):
         threads.add(threading.current_thread())
-        errand()
-        done.release()
+        try:
+            errand()
+        finally:
+            done.release()
 
     for errand in errands:
         lane.put(partial(run, errand))
-    time.sleep(2 * BEHIND_SECONDS)
-    lane.catch_up()
-    assert all(done.acquire(timeout=30) for _ in errands)
+    for _ in errands:
+        while not done.acquire(timeout=BEHIND_SECONDS):
+            lane.catch_up()
     return threads
 
 
 def test_errands_that_hang_get_all_the_threads_and_no_more():
     together = threading.Barrier(4, timeout=30)
+
+    def hang():
+        together.wait()
+        time.sleep(5 * BEHIND_SECONDS)
+
     with closing(Lane(4)) as lane:
-        assert len(run_all(lane, [together.wait] * 8)) == 4
+        assert len(run_all(lane, [hang] * 8)) == 4
+    assert not together.broken
 
 
 def test_after_quick_errands_one_thread_is_left_and_the_rest_come_back_when_needed():
@@ -39,3 +47,4 @@ def test_after_quick_errands_one_thread_is_left_and_the_rest_come_back_when_need
             assert time.monotonic() < deadline
             run_all(lane, [lambda: None] * 8)
         assert len(run_all(lane, [together.wait] * 4)) == 4
+    assert not together.broken
