@@ -11,7 +11,7 @@ import typer
 
 from siterecon.cli import many
 from siterecon.cli.flags import with_flags
-from siterecon.cli.output import LogFormat, console, note, show, show_document
+from siterecon.cli.output import LogFormat, console, is_watched, note, show, show_document
 from siterecon.config.checking import CheckOptions
 from siterecon.config.options import FleetOptions
 from siterecon.model.messages import msg
@@ -63,7 +63,7 @@ def _progress() -> Iterator[Callable[[int, int], None]]:
     """A bar, where somebody is watching."""
     from rich.progress import Progress
 
-    with Progress(console=console(stderr=True), transient=True, disable=not many.is_watched()) as progress:
+    with Progress(console=console(stderr=True), transient=True, disable=not is_watched()) as progress:
         task = progress.add_task(translate(msg("Reading the file")), total=None)
 
         def on_progress(done: int, sites: int) -> None:

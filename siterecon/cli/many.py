@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 import typer
 from typer import Option
 
-from siterecon.cli.output import LogFormat, console, logs_are_json, note, show, show_document, show_logs
+from siterecon.cli.output import LogFormat, console, is_watched, note, show, show_document, show_logs
 from siterecon.config.options import FleetOptions
 from siterecon.model.messages import msg
 
@@ -67,11 +67,6 @@ def follow(fleet: "Fleet", output: str) -> NoReturn:
         _show_ending(fleet, output)
     assert fleet.summary is not None
     raise typer.Exit(fleet.summary.exit_code)
-
-
-def is_watched() -> bool:
-    """Whether a person reads standard error."""
-    return sys.stderr.isatty() and not logs_are_json()
 
 
 def _can_show_live_table(output: str) -> bool:
