@@ -4,15 +4,14 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
-from html import unescape
 from typing import Any
 
 from turbohtml import Document
 
 from siterecon.extraction.paths import DECODER, Path, follow, listed, pick, text_of
 from siterecon.extraction.values import PlainNumber
+from siterecon.formats.decoding import unescape
 
-_ENDLESS_REFERENCE = re.compile(r"&#[0-9]{100,};?")  # `int` refuses thousands of digits
 _STRING_OR_TRAILING_COMMA = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|,(?=\s*+[}\]])', re.DOTALL)
 
 
@@ -68,7 +67,7 @@ def plain_value(value: Any) -> Any:
     elif isinstance(value, dict) and value.keys() == {"@id"}:
         value = value["@id"]
     if isinstance(value, str) and not isinstance(value, PlainNumber):
-        text = text_of(unescape(_ENDLESS_REFERENCE.sub("\ufffd", value))) or ""
+        text = text_of(unescape(value)) or ""
         return " ".join(text.split())
     return value
 

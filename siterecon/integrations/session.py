@@ -39,7 +39,7 @@ class PoliteSession(Polite, requests.Session):
     """Every request and redirect hop is checked against robots.txt and the purpose, and waits for its turn."""
 
     def _connect(self, connection: dict[str, Any]) -> None:
-        requests.Session.__init__(self, **connection)  # it takes none, and so names any that is misspelt
+        super(Polite, self).__init__(**connection)  # a session takes none, and so names any that is misspelt
         self._waiting = threading.local()  # the request for whose sake this thread may have to read robots.txt
         self.headers["User-Agent"] = self._enforcer.client.identity.user_agent
 

@@ -4,14 +4,15 @@ A scraper's request does not say where its URL came from. So the hosts that publ
 private one among them is the site's choice, and any other is the user's own.
 """
 
-import html
+import codecs
 import re
 from collections.abc import Iterable
 from contextlib import suppress
 from urllib.parse import unquote
 
-from siterecon.formats.decoding import decode_markup
-from siterecon.formats.urls import canonical, host_of, origin_of
+from siterecon.formats.decoding import decode_markup, unescape
+from siterecon.formats.html import is_html
+from siterecon.formats.urls import authority_of, canonical, host_of
 from siterecon.model.exchange import Exchange, Refusal
 from siterecon.model.messages import msg
 from siterecon.net.addresses import AddressGuard, ForbiddenAddress, Reach
@@ -22,7 +23,8 @@ from siterecon.net.transport import MAX_PAGE_BYTES
 LOOKUP_SECONDS = 3.0
 
 _MAX_MENTIONS = 500_000
-_WITHOUT_LINKS = ("image/", "audio/", "video/", "font/")
+_WITHOUT_LINKS = ("image/", "audio/", "video/", "font/", "application/pdf", "application/zip")
+_SNIFFED_BYTES = 1024
 # A host and its port, after `//`, after a user name's `@`, or after a scheme whose slashes are missing.
 _MENTION = re.compile(
     r"(?:/[/\\]|\\[/\\]|@|:(?:(?<=[tT][pP]:)|(?<=[pP][sS]:))[/\\]?)"
@@ -81,10 +83,18 @@ class Steering:
             return
         self._note_mentions(" ".join(value for _, value in reply.headers))
         if not reply.media_type.startswith(_WITHOUT_LINKS):
-            self._note_mentions(_text_of(reply))
-            if reply.truncated:
-                self._has_missed_mentions = True
+            self._hear_body(reply)
         if len(self._mentioned) > _MAX_MENTIONS:
+            self._has_missed_mentions = True
+
+    def _hear_body(self, reply: Exchange) -> None:
+        body = _unpacked(reply.body)
+        is_called_text = reply.media_type.startswith("text/") or reply.media_type.endswith(("json", "xml"))
+        if _is_binary(body) and not (is_called_text or is_html(reply)):
+            return
+        _, text = decode_markup(reply.header("content-type"), body[:MAX_PAGE_BYTES])
+        self._note_mentions(text)
+        if reply.truncated or len(body) > MAX_PAGE_BYTES:
             self._has_missed_mentions = True
 
     def _may_be_sites_choice(self, authority: str) -> bool:
@@ -116,23 +126,28 @@ class Steering:
 
 def _authority(url: str) -> str:
     """The same for HTTP and HTTPS, since a link that begins with `//` may mean either."""
-    port = origin_of(url).rpartition(host_of(url))[2]
+    port = authority_of(url).removeprefix(host_of(url))
     host = host_of(url).removesuffix(".")
     if port in _USUAL_PORTS:
         return host
     return host + port
 
 
-def _text_of(reply: Exchange) -> str:
-    body = reply.body
+def _unpacked(body: bytes) -> bytes:
     if body.startswith(_GZIP_MAGIC):  # such as sitemap.xml.gz
         with suppress(DamagedCompression):
-            body = decode(body, "gzip", MAX_PAGE_BYTES).body
-    _, text = decode_markup(reply.header("content-type"), body)
-    return text
+            return decode(body, "gzip", MAX_PAGE_BYTES).body
+    return body
+
+
+def _is_binary(body: bytes) -> bool:
+    """Reading such a file as text would take fifty times its size in memory, and find no link."""
+    if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return False
+    return b"\0" in body[:_SNIFFED_BYTES]
 
 
 def _unescaped(text: str) -> str:
     """As a scraper gets a URL out of HTML, JSON or another URL."""
-    text = _SCRIPT_ESCAPE.sub(r"%\1", html.unescape(text))
+    text = _SCRIPT_ESCAPE.sub(r"%\1", unescape(text))
     return unquote(text.replace("\\/", "/"))

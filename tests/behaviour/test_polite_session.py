@@ -165,3 +165,15 @@ def test_the_delay_counts_from_the_end_of_a_streamed_reply(site, session, clock,
     finish(response)
     session.get(site.url)
     assert site.seconds_between_requests[-1] == pytest.approx(5 + 7, abs=0.01)
+
+
+def test_it_can_be_mixed_with_another_kind_of_session():
+    class Counting(requests.Session):
+        def __init__(self):
+            super().__init__()
+            self.count = 0
+
+    class Both(PoliteSession, Counting):
+        pass
+
+    assert Both("acmebot").count == 0

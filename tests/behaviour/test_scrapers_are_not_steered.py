@@ -6,6 +6,7 @@
 import gzip
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -148,3 +149,20 @@ def test_a_damaged_gzip_file_reaches_the_scraper_as_it_is(web, new_client):
     damaged = b"\x1f\x8b is how gzip starts"
     web.serve(SHOP, damaged)
     assert new_client().get(SHOP).content == damaged
+
+
+def test_a_page_with_an_endless_reference_is_read_all_the_same(web, new_client):
+    web.serve(SHOP, html("Tea", INSIDE, text="&#" + "9" * 5000))
+    client = new_client()
+    assert client.get(SHOP).status_code == 200
+    assert reason_refused(client, INSIDE) == "scope"
+
+
+@pytest.mark.parametrize(("content_type", "is_read"), [("application/octet-stream", False), ("text/plain", True)])
+def test_a_binary_file_is_read_for_links_only_if_it_is_called_text(web, new_client, content_type, is_read):
+    web.serve(SHOP, b"PK\x03\x04\0\0" + INSIDE.encode(), content_type=content_type)
+    client = new_client()
+    client.get(SHOP)
+    with suppress(SiteReconError):
+        client.get(INSIDE)
+    assert (INSIDE not in web.requested_paths) is is_read
