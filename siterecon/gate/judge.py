@@ -252,9 +252,8 @@ def _citing_all(finding: Finding, terms: Terms, purpose: Purpose) -> Finding:
     if finding.outcome is Outcome.PASSED:
         return finding
     citations = list(finding.citations)
-    if finding.outcome is Outcome.UNKNOWN:
-        unsure = [sentence for sentence in terms.unsure if sentence.bears_on(purpose)]
-        citations += [Citation(sentence.url, quote=sentence.quote, heading=sentence.heading) for sentence in unsure]
+    unsure = [sentence for sentence in terms.unsure if sentence.bears_on(purpose)]
+    citations += [Citation(sentence.url, quote=sentence.quote, heading=sentence.heading) for sentence in unsure]
     citations += [Citation(document.url) for document in terms.documents if document.problem]
     return replace(finding, citations=list(dict.fromkeys(citations)))
 

@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 _PATH = re.compile(r" - at `\$(.*)`$")
 _STEP = re.compile(r"\.(\w+)|\[(\d+)\]")
-_FIELD = re.compile(r"(unknown|required) field `(.*?)`")
+_FIELD = re.compile(r"(unknown|required) field `(.*?)`", re.DOTALL)
 
 
 class Mistake(NamedTuple):

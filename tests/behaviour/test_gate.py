@@ -230,6 +230,14 @@ def test_a_waiver_covers_only_the_clauses_that_its_writer_saw(gate, shop):
     assert gate(first + waiver(TERMS, shop.url, quotes=[LATER])).status == "passed"
 
 
+def test_a_waiver_of_a_clause_does_not_cover_a_later_sentence_that_may_be_one(gate, shop):
+    unsure = "Automated data collection is subject to our API policy."
+    link_terms(shop, f"{CLAUSE} {unsure}")
+    report = gate(waiver(TERMS, shop.url, quotes=[CLAUSE]))
+    assert remarks(report) == [f"failed {TERMS}", "warning waiver.used"]
+    assert [citation.quote for citation in report.checks[1].finding.citations] == [unsure]
+
+
 def test_a_waiver_of_unread_terms_and_one_of_a_clause_do_not_stand_in_for_each_other(gate, shop):
     link_terms(shop)
     shop.serve("/terms", "Forbidden", 403)

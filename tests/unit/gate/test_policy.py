@@ -51,6 +51,7 @@ def test_pyproject_holds_a_policy_too():
         ("delay = 2", "delay = nan", r":9: .*delay"),
         ("delay = 2", 'contact = "a@example.com"', r":9: .*`contact`.*another table"),
         ("delay = 2", 'hours = "nights"', r":9: `hours`"),
+        ('agent = "acmebot"', '"a\\nb" = 1', r"unknown field `a\nb`"),
         ("[[site]]", "[[sites]]", r"Did you mean `site`"),
         ("AI_Training", "fun", r":2: .*purpose.*any of general, search"),
         ('agent = "acmebot"', "", r"`agent` is missing"),
