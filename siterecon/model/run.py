@@ -46,6 +46,7 @@ class Sending(Struct, frozen=True):
     origin: str
     arrived_at: float  # the same as in its decision
     sent_at: float
+    is_for_rules: bool = False  # siterecon's own request, and not the scraper's
     schema: int = RUN_SCHEMA
 
 

@@ -37,7 +37,7 @@ class RunFolder:
 
     def on_exchange(self, exchange: Exchange) -> None:
         if exchange.role is Role.RULES:
-            self._sending.write(exchange.url, exchange.started_at, exchange.started_at)
+            self._sending.write(exchange.url, exchange.started_at, exchange.started_at, is_for_rules=True)
             self.rule_requests.append(rule_request(exchange))
 
     def finish(self, summary: RunSummary) -> None:

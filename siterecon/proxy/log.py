@@ -24,6 +24,7 @@ _SHORTEST_CREDENTIAL = 8
 _SHORTEST_IN_QUERY = 6
 _SHORTEST_IN_PATH = 12  # more than the ids of most products and videos have
 _ORIGIN_OR_SEGMENT = re.compile(rf"https?://[^/\s]+|(?<=[/?&])([\w.:%+~-]{{{_SHORTEST_IN_PATH},}})", re.ASCII)
+_SUFFIX = re.compile(r"\.[a-z][a-z0-9]{1,4}$")
 _PART = re.compile(r"[A-Za-z0-9]+")
 _WORD_OR_NUMBER = re.compile(r"[0-9]{1,13}|[A-Z]{1,11}|[a-z]{0,19}(?:[A-Z]{1,5}[a-z]{2,19})*")
 
@@ -46,8 +47,8 @@ class _Lines:
 class SendingLog(_Lines):
     """What the decisions and the summary would lack if the run were killed."""
 
-    def write(self, url: str, arrived_at: float, sent_at: float) -> None:
-        self._append(Sending(origin_of(url), arrived_at, sent_at))
+    def write(self, url: str, arrived_at: float, sent_at: float, is_for_rules: bool = False) -> None:
+        self._append(Sending(origin_of(url), arrived_at, sent_at, is_for_rules))
 
 
 class DecisionLog(_Lines):
@@ -146,7 +147,8 @@ def _masked_by_name(parameter: re.Match[str]) -> str:
 def _masked_segment(found: re.Match[str]) -> str:
     segment = found[1]
     if segment and _odd_characters(unquote_plus(segment)) >= _SHORTEST_IN_PATH:
-        return MASK
+        suffix = _SUFFIX.search(segment)  # rules such as `Allow: /*.pdf$` go by it
+        return MASK + (suffix[0] if suffix else "")
     return found[0]
 
 

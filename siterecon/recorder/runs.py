@@ -73,13 +73,22 @@ class _Traffic:
             count_item(self.content, at, decision.bytes, decision.content_type)
 
     def add_rule_request(self, request: RuleRequest) -> None:
-        self.first_at = min(self.first_at, request.sent_at)
-        self.last_at = max(self.last_at, request.ended_at)
-        self.spans.append((request.sent_at, request.ended_at))
+        self._add_span(request.sent_at, request.ended_at)
         self.bytes += request.bytes
         if request.status in OVERLOAD_STATUSES:
             self.overloads += 1
         self.rule_files[request.url] = RuleFile(request.url, request.status, request.sha256)
+
+    def add_unfinished(self, sending: Sending) -> None:
+        """A request of which a killed run has left nothing more."""
+        self._add_span(sending.sent_at, sending.sent_at)
+        if not sending.is_for_rules:
+            self.sent += 1
+
+    def _add_span(self, sent_at: float, ended_at: float) -> None:
+        self.first_at = min(self.first_at, sent_at)
+        self.last_at = max(self.last_at, ended_at)
+        self.spans.append((sent_at, ended_at))
 
     def omissions(self) -> list[Omission]:
         omissions = []
@@ -91,8 +100,12 @@ class _Traffic:
 
 def read_run_folder(folder: Path, notes: Notes) -> list[Visit]:
     traffic: dict[str, _Traffic] = defaultdict(_Traffic)
-    for decision in _decisions(folder, notes):
+    under_way = _sendings(folder, notes)
+    for decision in _lines(folder / DECISIONS_NAME, DecisionRecord, notes):
+        under_way.pop(decision.arrived_at, None)
         traffic[_site_of(decision.url)].add(decision)
+    for sending in under_way.values():
+        traffic[_site_of(sending.origin)].add_unfinished(sending)
     if not traffic:
         notes.remark(folder, msg("This run holds no request."))
     summary = _summary(folder, notes)
@@ -110,23 +123,11 @@ def _site_of(logged_url: str) -> str:
     return site_of(url)
 
 
-def _decisions(folder: Path, notes: Notes) -> Iterator[DecisionRecord]:
-    """Of a killed run, with one for each request that has none: those under way, and those for the rules."""
-    under_way = {}
-    if (folder / SENDING_NAME).is_file():
-        under_way = {sending.arrived_at: sending for sending in _lines(folder / SENDING_NAME, Sending, notes)}
-    for decision in _lines(folder / DECISIONS_NAME, DecisionRecord, notes):
-        under_way.pop(decision.arrived_at, None)
-        yield decision
-    for sending in under_way.values():
-        yield DecisionRecord(
-            url=sending.origin,
-            method="",
-            allowed=True,
-            arrived_at=sending.arrived_at,
-            sent_at=sending.sent_at,
-            ended_at=sending.sent_at,
-        )
+def _sendings(folder: Path, notes: Notes) -> dict[float, Sending]:
+    """By their time of arrival. Only a killed run leaves any."""
+    if not (folder / SENDING_NAME).is_file():
+        return {}
+    return {sending.arrived_at: sending for sending in _lines(folder / SENDING_NAME, Sending, notes)}
 
 
 def _lines(path: Path, kind: type[T], notes: Notes) -> Iterator[T]:
@@ -176,7 +177,7 @@ def _visit(site: str, seen: _Traffic, summary: RunSummary | None, folder: Path, 
         user_agent=seen.user_agent,
         started_at=datetime.fromtimestamp(seen.first_at, UTC),
         ended_at=datetime.fromtimestamp(seen.last_at, UTC),
-        outcome="ran" if seen.sent else "refused",
+        outcome="refused" if seen.refused and not seen.sent else "ran",
         reason=reason,
         rule_files=list(seen.rule_files.values()),
         omissions=seen.omissions(),

@@ -14,6 +14,7 @@ from siterecon.model.identity import Visitor
 from siterecon.model.messages import msg
 from siterecon.model.purpose import Purpose
 from siterecon.model.verification import Breach, BreachKind, TrafficFile
+from siterecon.net.masking import MASK
 from siterecon.permission import Permission
 from siterecon.permission.files import WELL_KNOWN_FILES
 from siterecon.verifier.rulebook import Rulebook
@@ -55,6 +56,7 @@ class Judge:
         self.checked = 0
         self.left_out = 0
         self.nameless = 0
+        self.masked = 0
         self.unrecorded_waits = 0
         self.unchecked_purposes = 0
         self.resolution_seconds = 0.0
@@ -110,7 +112,9 @@ class Judge:
     def _check_rules(self, visit: Visit, permission: Permission) -> None:
         url = (visit.origin or self._selection.origin or _NO_ORIGIN) + visit.target
         refusal = permission.refusal(url, visit.at)
-        if refusal:
+        if refusal and refusal.reason == "robots" and MASK in url:  # an Allow line may have named the hidden part
+            self.masked += 1
+        elif refusal:
             self._breach("robots" if refusal.reason == "robots" else "robots-unknown", visit, refusal.detail)
         elif permission.purpose is not Purpose.GENERAL and visit.target not in WELL_KNOWN_FILES:
             self._check_use(visit, permission, url)

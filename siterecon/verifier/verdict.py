@@ -133,6 +133,12 @@ def _gaps(reader: Reader, rulebook: Rulebook, judge: Judge) -> Iterator[Finding]
         yield AGENT_KNOWN.unknown(
             msg("robots.txt names crawlers, and no User-Agent is recorded for {requests}.", requests=requests)
         )
+    if judge.masked:
+        requests = counted(judge.masked, "request")
+        yield RULES_KNOWN.unknown(
+            msg("robots.txt may close {requests}, of whose URL a part is masked.", requests=requests),
+            advice=msg("Look for [secret] in the file, and compare those URLs with the site's Allow lines."),
+        )
     if judge.unchecked_purposes:
         yield PURPOSE_OPEN.unknown(
             msg(

@@ -110,6 +110,24 @@ def test_a_killed_run_has_its_whole_load_and_the_sites_own_agent_and_purpose(sit
     assert site.requested_paths[-3:] == ["/1", "/2", "/3"]
 
 
+def test_a_killed_runs_requests_for_the_rules_are_not_the_scrapers(site):
+    Path("siterecon.toml").write_text(f'[[site]]\nurl = "{site.url}"\n')
+    kill_at(site, "/3", *run_arguments("curl", "--silent", site.url + "[1-5]"))
+    [visit] = make_record("out").visits
+    assert (visit.load.requests, "sent: 3." in visit.reason) == (4, True)
+
+
+def test_a_host_that_only_served_the_rules_has_refused_nothing(site, new_site, cli):
+    files = new_site("127.0.0.2")
+    site.redirect("/robots.txt", to=files.url + "robots.txt")
+    Path("siterecon.toml").write_text(f'[[site]]\nurl = "{site.url}"\n[[site]]\nurl = "{files.url}"\n')
+    cli(*run_arguments("curl", "--silent", site.url))
+    assert {visit.site: visit.outcome for visit in make_record("out").visits} == {
+        "127.0.0.1": "ran",
+        "127.0.0.2": "ran",
+    }
+
+
 def test_replays_and_copies_are_no_visits():
     site = open_site()
     site.audit(out="reports")

@@ -65,6 +65,16 @@ def test_a_runs_decisions_pass_and_what_was_refused_does_not_count(site):
     assert stricter.counts == {"delay": 1}
 
 
+@pytest.mark.parametrize(("allowed", "outcome"), [("/files/*.pdf$", "passed"), ("/files/9f86", "unknown")])
+def test_a_masked_url_in_a_runs_decisions_is_no_breach(site, allowed, outcome):
+    Path("siterecon.toml").write_text(f'[[site]]\nurl = "{site.url}"\n')
+    site.serve("/robots.txt", f"User-agent: *\nDisallow: /files/\nAllow: {allowed}\n")
+    by_proxy(site.url + "files/9f86d081884c7d65.pdf")
+    assert "/files/[secret].pdf" in Path("run/decisions.jsonl").read_text()
+    result = verify("run/decisions.jsonl", site=site.url)
+    assert (result.outcome, result.checked, result.counts) == (outcome, 1, {})
+
+
 def test_a_browsers_own_requests_can_be_left_out():
     def entry(at, url, **fields):
         made = har_entry(Hit(at, url))
