@@ -296,7 +296,7 @@ TARGETS = {
         "<rss><item><link>/a</link><pubDate>Sat, 02 Jan 2027 10:00:00 GMT</pubDate></item></rss>"]),
     "page": (page, [PAGE]),
     "technology": (lambda data: (detect_technologies(URL, HTML, data), classify_page(200, HTML, data)), [PAGE]),
-    "mirror": (lambda data: markup.rewrite_html(text(data), lambda url, _: url + " '"), [PAGE]),
+    "mirror": (lambda data: markup.rewrite_html(text(data), lambda url, _: url + " '", markup.Place(URL)), [PAGE]),
     "css": (lambda data: markup.rewrite_styles(text(data), lambda url, _: url + " '"), [
         r"""@import "a"; /* b */ @namespace c; d{e:url( f\29 ) image-set("g" 1x, url('h') type("i"))}"""]),
     "reply": (reply, ["HTTP/1.1 301 M\r\nLocation: /a\r\n\r\nHTTP/2 200\r\nServer: nginx/1.2\r\nSet-Cookie: a=b\r\n"

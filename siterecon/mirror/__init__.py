@@ -12,12 +12,15 @@ from siterecon.crawler.file_layout import type_of
 from siterecon.crawler.outputs import Output
 from siterecon.crawler.store import Store
 from siterecon.formats.html import HTML_TYPES, Page
+from siterecon.formats.media import is_media_url
 from siterecon.formats.url_keys import url_key
-from siterecon.mirror.documents import assets_of, frames_of
+from siterecon.formats.urls import path_of
+from siterecon.mirror.documents import SVG, assets_of, frames_of
 from siterecon.mirror.writing import write_mirror
 from siterecon.model.crawl import CrawlSummary, Ending, PageRecord
 from siterecon.model.exchange import Exchange
 from siterecon.model.mirror import MirrorSummary
+from siterecon.net.redirects import MAX_REDIRECTS
 
 _REMEMBERED = 100_000  # URLs, so that those which every page needs are not queued again and again
 _MAX_FRAME_DEPTH = 3  # of frames that get their assets outside the scope's folder
@@ -79,12 +82,26 @@ class Mirror(Output):
         return plan.scope if plan else ""
 
     def _stands_in_for_an_asset(self, record: PageRecord) -> bool:
-        """Some sites answer for any missing image with a page, whose relative images are missing too, without end."""
-        if type_of(record) not in HTML_TYPES or not record.referrer:
+        """Some sites answer for any missing file with one whose relative images are missing too, without end."""
+        if not record.referrer:
             return False
+        if type_of(record) not in HTML_TYPES:
+            return _is_placeholder(record, self._named_by(record))
         if not (self._store.pages.is_asset(record.url) and self._store.pages.is_asset(record.referrer)):
             return False
         return not 0 < self._frame_depth(record.url) <= _MAX_FRAME_DEPTH
+
+    def _named_by(self, asset: PageRecord) -> PageRecord | None:
+        """The file that names it, also through redirects."""
+        url = asset.referrer
+        for _ in range(MAX_REDIRECTS + 1):
+            state = url and self._store.pages.state_of(url)
+            if not state or not state.record:
+                return None
+            if not state.record.redirect:
+                return state.record
+            url = state.record.referrer
+        return None
 
     def _note_frames(self, frames: list[str], parent: PageRecord) -> None:
         if not frames:
@@ -97,3 +114,13 @@ class Mirror(Output):
         """0 for a page that is no frame."""
         row = self._store.db.execute("SELECT depth FROM mirror_frames WHERE key = ?", (url_key(url),)).fetchone()
         return row[0] if row else 0
+
+
+def _is_placeholder(record: PageRecord, parent: PageRecord | None) -> bool:
+    """An SVG in place of another type or within an SVG, or a stylesheet that is the same as the one that names it."""
+    if parent is None:
+        return False
+    if type_of(record) == SVG:
+        is_named_as_svg = path_of(record.url).lower().endswith(".svg")
+        return type_of(parent) == SVG or (is_media_url(record.url) and not is_named_as_svg)
+    return type_of(record) == "text/css" and record.sha256 == parent.sha256

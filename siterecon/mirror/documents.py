@@ -9,14 +9,16 @@ from siterecon.formats.css import decode_stylesheet
 from siterecon.formats.decoding import decode_markup
 from siterecon.formats.html import HTML_TYPES, Page
 from siterecon.formats.urls import resolve
-from siterecon.mirror.markup import rewrite_html, rewrite_script, rewrite_styles
+from siterecon.mirror.markup import BASE_TAG, Place, rewrite_html, rewrite_script, rewrite_styles
+from siterecon.mirror.svg import rewrite_svg
 from siterecon.model.crawl import PageRecord
 from siterecon.model.exchange import Exchange
 
 # Given a canonical URL and whether it is an asset, the reference to write.
 Locate = Callable[[str, bool], str]
 
-_BASE = re.compile("<base", re.IGNORECASE | re.ASCII)
+SVG = "image/svg+xml"
+
 _FRAME = re.compile("<i?frame", re.IGNORECASE | re.ASCII)
 _FILE_URL = re.compile(r"\s*file:", re.IGNORECASE)
 
@@ -75,23 +77,21 @@ def _rewritten(
         from siterecon.mirror.rendered import with_route, without_scripts
 
         page = without_scripts(exchange)
-        return rewrite_html(page.source, lambda *found: with_route(swap(*found)), with_links)
+        return rewrite_html(page.source, lambda *found: with_route(swap(*found)), Place(page.base), with_links)
     media_type = type_of(record)
     content_type = exchange.header("content-type")
     if media_type in HTML_TYPES:
         page = page or _MirroredPage(record.url, exchange.body, content_type)
-        return rewrite_html(page.source, swap, with_links)
+        return rewrite_html(page.source, swap, Place(page.base), with_links)
     if media_type == "text/css":
         encoding, source = decode_stylesheet(record.url, exchange.body, content_type)
         return rewrite_styles(source, swap)
     if media_type == "text/javascript":
         encoding, source = decode_markup(content_type, exchange.body, url=record.url)
         return rewrite_script(source, swap)
-    if media_type == "image/svg+xml":
+    if media_type == SVG:
         encoding, source = decode_markup(content_type, exchange.body, url=record.url)
-        text = rewrite_html(source, swap, with_links)
-        if text != source:
-            return text
+        return rewrite_svg(source, swap, exchange.url)
     return None
 
 
@@ -103,4 +103,4 @@ class _MirroredPage(Page):
     @cached_property
     def base(self) -> str:
         """The mirror needs the tree only to find a base element, which few pages have."""
-        return super().base if _BASE.search(self.source) else self.url
+        return super().base if BASE_TAG.search(self.source) else self.url

@@ -7,14 +7,16 @@ import re
 from collections.abc import Callable
 from html import escape, unescape
 from html.entities import html5
+from typing import NamedTuple
 
 from siterecon.formats.css import rewrite_css
-from siterecon.formats.html import refresh_target
+from siterecon.formats.html import Page, refresh_target
 from siterecon.formats.js_modules import rewrite_import_map, rewrite_imports
 
 # Given a reference without its fragment, and whether the page needs it in order to be shown. None keeps it.
 Swap = Callable[[str, bool], str | None]
 
+BASE_TAG = re.compile("<base", re.IGNORECASE | re.ASCII)
 LAZY_SOURCES = ("data-src", "data-original", "data-lazy-src")  # where scripts that load images late keep them
 _ASSETS = {
     "img": ("src", *LAZY_SOURCES),
@@ -64,11 +66,15 @@ _IMAGE_FILE = re.compile(r"[^?\#{]*\.(?:avif|gif|jpe?g|png|svg|webp)(?:[?\#@!]|\
 _CANDIDATE = re.compile(r"([^\s,](?:\S*[^\s,])?)(,+|[^,]*)", re.ASCII)  # of a srcset: a URL, then its descriptor
 
 
-def rewrite_html(source: str, swap: Swap, with_links: bool = True, depth: int = 0) -> str:
-    """For saving as UTF-8 and opening from a file. A caller that only wants the assets saves time without links.
+class Place(NamedTuple):
+    """Where a document stands."""
 
-    `depth` counts the `srcdoc` attributes that the source stands in.
-    """
+    base: str  # the URL that its references are relative to
+    depth: int = 0  # the `srcdoc` attributes around it
+
+
+def rewrite_html(source: str, swap: Swap, place: Place, with_links: bool = True) -> str:
+    """For saving as UTF-8 and opening from a file. A caller that only wants the assets saves time without links."""
     anchors: dict[str, str] = {}
 
     def rewrite(token: re.Match[str]) -> str:
@@ -80,12 +86,12 @@ def rewrite_html(source: str, swap: Swap, with_links: bool = True, depth: int = 
             return f"<{lead}{anchors[href]}"
         if kind == "attributes":
             tag, attributes = token.group("tag", "attributes")
-            return f"<{tag}{_rewrite_attributes(tag.lower(), attributes, swap, depth)}"
+            return f"<{tag}{rewrite_attributes(tag.lower(), attributes, _values(attributes), swap, place)}"
         tag, attributes, close, text = token.group("raw", "raw_attributes", "close", "text")
         if not tag:  # a comment
             return token[0]
         text = _rewrite_raw_text(tag.lower(), attributes, text or "", swap)
-        attributes = _rewrite_attributes(tag.lower(), attributes, swap, depth)
+        attributes = rewrite_attributes(tag.lower(), attributes, _values(attributes), swap, place)
         return f"<{tag}{attributes}{close or ''}{text}"
 
     tokens = _TOKEN if with_links else _TOKEN_BUT_ANCHORS
@@ -119,11 +125,11 @@ def _values(attributes: str) -> dict[str, str]:
     return {name.lower(): _text_of(value) for name, value in reversed(pairs)}
 
 
-def _rewrite_attributes(tag: str, source: str, swap: Swap, depth: int) -> str:
-    values = _values(source)
+def rewrite_attributes(tag: str, source: str, values: dict[str, str], swap: Swap, place: Place) -> str:
+    """`source` is a tag's attributes as they are written, and `values` what they say."""
     changes = _changes(tag, values, swap)
     if tag == "iframe" and "srcdoc" in values:
-        changes["srcdoc"] = _rewrite_inner_document(values["srcdoc"], swap, depth + 1)
+        changes["srcdoc"] = _rewrite_inner_document(values["srcdoc"], swap, place)
 
     def rewrite(attribute: re.Match[str]) -> str:
         name = attribute[1].lower()
@@ -138,10 +144,20 @@ def _rewrite_attributes(tag: str, source: str, swap: Swap, depth: int) -> str:
     return _ATTRIBUTE.sub(rewrite, source) if changes else source
 
 
-def _rewrite_inner_document(source: str, swap: Swap, depth: int) -> str:
+def _rewrite_inner_document(source: str, swap: Swap, outer: Place) -> str:
+    depth = outer.depth + 1
     if depth > _MAX_NESTED_DOCUMENTS:
         return ""
-    return rewrite_html(source, swap, depth=depth)
+    if not BASE_TAG.search(source):
+        return rewrite_html(source, swap, Place(outer.base, depth))
+    page = Page(outer.base, source.encode("utf-8", "replace"), "text/html; charset=utf-8")
+
+    def swap_from_own_base(reference: str, is_asset: bool) -> str | None:
+        if not reference and page.base == outer.base:  # such as `#top`
+            return swap(reference, is_asset)
+        return swap(page.resolve(reference) or reference, is_asset)
+
+    return rewrite_html(source, swap_from_own_base, Place(page.base, depth))
 
 
 def _changes(tag: str, values: dict[str, str], swap: Swap) -> dict[str, str | None]:

@@ -10,6 +10,7 @@ import sys
 import zlib
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
+from xml.etree import ElementTree
 
 import brotli
 import pytest
@@ -363,3 +364,42 @@ def test_references_in_drawings_and_inline_frames_are_local(site, crawl):
     assert files()["i/map.svg"] == b'<svg><a xlink:href="../tea.html"><image href="../a@v=1.png"/></a></svg>'
     assert files()["plain.svg"] == plain
     assert b'srcdoc="&lt;img src=&quot;b.png&quot;&gt;"' in files()["index.html"]
+
+
+@pytest.mark.parametrize(("encoding", "text"), [("ISO-8859-1", "café"), ("GBK", "中文"), ("UTF-16", "é中")])
+def test_a_rewritten_drawing_declares_its_new_encoding(site, crawl, encoding, text):
+    drawing = f'<?xml version="1.0" encoding="{encoding}"?><svg><a href="/">{text}</a></svg>'
+    site.serve("/", html("Home") + '<img src="/a.svg">')
+    site.serve("/a.svg", drawing.encode(encoding), content_type="image/svg+xml")
+    crawl()
+    [link] = ElementTree.fromstring(files()["a.svg"])
+    assert (link.get("href"), link.text) == ("index.html", text)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "media_type", "body", "requests"),
+    [
+        (".png", "image/svg+xml", '<svg><image href="art/a.png"/></svg>', 1),
+        (".svg", "image/svg+xml", '<svg><image href="art/a.svg"/></svg>', 2),
+        (".css", "text/css", '@import "art/a.css";', 2),
+    ],
+)
+@pytest.mark.parametrize("redirects", [False, True])
+def test_a_placeholder_for_missing_files_is_not_endless(site, crawl, suffix, media_type, body, requests, redirects):
+    def answer(request):
+        if request.path.endswith(f"/a{suffix}") and redirects:
+            return Reply("", 302, {"Location": f"b{suffix}"})
+        return Reply(body, content_type=media_type) if request.path.endswith(suffix) else None
+
+    site.intercept = answer
+    site.serve("/", html("Home") + f'<link rel="preload" href="/a{suffix}">')
+    crawl(max_pages=30)
+    assert sum(path.endswith(f"/a{suffix}") for path in site.requested_paths) == requests
+
+
+def test_an_inline_frame_has_its_own_base(site, crawl):
+    site.serve("/docs/", html("Docs") + """<iframe srcdoc="<base href='../embed/'><img src='pic.png'>"></iframe>""")
+    site.serve("/embed/pic.png", "pixels", content_type="image/png")
+    assert crawl("/docs/").missing == 0
+    inner = LexborHTMLParser(files()["docs/index.html"]).css_first("iframe").attrs["srcdoc"]
+    assert inner == "<base ><img src='../embed/pic.png'>"

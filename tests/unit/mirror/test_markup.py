@@ -3,7 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from siterecon.mirror.markup import rewrite_html
+from siterecon.mirror.markup import Place, rewrite_html
+
+PLACE = Place("https://a.example/docs/page")
 
 
 def mark(reference, is_asset):
@@ -63,7 +65,7 @@ def mark(reference, is_asset):
     ],
 )
 def test_references_are_rewritten(source, expected):
-    assert rewrite_html(source, mark) == expected
+    assert rewrite_html(source, mark, PLACE) == expected
 
 
 @pytest.mark.parametrize(
@@ -78,7 +80,7 @@ def test_references_are_rewritten(source, expected):
     ],
 )
 def test_what_only_looks_like_a_reference_stays(source):
-    assert rewrite_html(source, mark) == source
+    assert rewrite_html(source, mark, PLACE) == source
 
 
 PIECES = ["<a", "<img", "<p", " href=", " src=", " title=", '"', "'", ">", "x", " ", "<!--", "-->", "<xmp>", "</xmp>"]
@@ -86,7 +88,7 @@ PIECES = ["<a", "<img", "<p", " href=", " src=", " title=", '"', "'", ">", "x", 
 
 @given(st.lists(st.sampled_from([*PIECES, '<img src="i">', '<a href="h">']), max_size=20).map("".join))
 def test_a_parser_sees_the_same_page_with_new_references(source):
-    before, after = LexborHTMLParser(source), LexborHTMLParser(rewrite_html(source, lambda *_: "new"))
+    before, after = LexborHTMLParser(source), LexborHTMLParser(rewrite_html(source, lambda *_: "new", PLACE))
     assert after.text() == before.text()
     for old, new in zip(before.css("img[src]"), after.css("img[src]"), strict=True):
         assert new.attrs["src"] == ("new" if (old.attrs["src"] or "").strip() else old.attrs["src"])
@@ -97,4 +99,9 @@ def test_inline_frames_within_each_other_end():
     source = "<img src=a>"
     for _ in range(400):
         source = '<iframe srcdoc="{}">'.format(source.replace("&", "&amp;").replace('"', "&quot;"))
-    assert rewrite_html(source, mark).count("srcdoc") == 6
+    assert rewrite_html(source, mark, PLACE).count("srcdoc") == 6
+
+
+def test_a_character_reference_of_any_length_is_read():
+    digits = "9" * 5000
+    assert rewrite_html(f'<img src="&#{digits};">', mark, PLACE).startswith('<img src="A/\ufffd9')
