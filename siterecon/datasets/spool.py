@@ -21,7 +21,9 @@ from siterecon.model.messages import msg
 MAX_WARNINGS = 100
 
 _MAX_SHOWN_CHARACTERS = 200  # of a bad line
-_USER_AND_PASSWORD = re.compile(r"(?<=://)[^/?#\s]*@")
+_SCHEME = re.compile(r"((?<![a-z])[a-z]++://)", re.IGNORECASE)
+_USER_AND_COLON = re.compile(r"(?<!\S)(?!mailto:)/*+[^\s:/]*+:\S")
+_USER = re.compile(r"(?<=://)[^/?#\s]*@")
 _TABLES = """
 PRAGMA journal_mode = OFF;
 CREATE TABLE records (site TEXT, url TEXT, line INTEGER, text TEXT);
@@ -101,7 +103,17 @@ def _shown_text(record: Record, url: str) -> str:
 
 
 def _shown_bad_text(text: str) -> str:
-    return _USER_AND_PASSWORD.sub("", text)[:_MAX_SHOWN_CHARACTERS]
+    shown = "".join(map(_without_password, _SCHEME.split(text)))
+    return _USER.sub("", shown)[:_MAX_SHOWN_CHARACTERS]
+
+
+def _without_password(address: str) -> str:
+    """A password that was not escaped may hold any character, so all from `user:` to the last `@` goes."""
+    login, _, rest = address.rpartition("@")
+    user = _USER_AND_COLON.search(login)
+    if user is None:
+        return address
+    return login[: user.start()] + rest
 
 
 @lru_cache(maxsize=16_384)

@@ -137,9 +137,17 @@ def test_a_password_in_a_url_is_neither_sent_nor_stored(site, network):
 
 
 def test_a_password_in_a_bad_line_is_not_stored(site, network):
-    write_urls(site, "/news", "ftp://ann:p@ss@a.example/x@2", "http://ann:pass@a.example/ http://bo:pass@b.example/")
+    write_urls(site, "/news", "ftp://ann:p@s/s@a.example/x", "http://ann:pass@a.example/ http://bo:pass@b.example/")
     _, *bad = siterecon.check_dataset("urls.txt", network=network)
-    assert [record.url for record in bad] == ["ftp://a.example/x@2", "http://a.example/ http://b.example/"]
+    assert [record.url for record in bad] == ["ftp://a.example/x", "http://a.example/ http://b.example/"]
+
+
+@pytest.mark.parametrize("scheme", ["http://", ""])
+@pytest.mark.parametrize("password", ["se/cret", "se#cret", "se?cret", "s/e@c ret"])
+def test_a_password_that_makes_a_line_bad_is_not_stored(site, network, scheme, password):
+    Path("urls.txt").write_text(f"{site.url}\n{scheme}ann:{password}@a.example/x\n")
+    _, bad = siterecon.check_dataset("urls.txt", network=network)
+    assert bad.url == f"{scheme}a.example/x"
 
 
 @pytest.mark.parametrize(
@@ -147,6 +155,9 @@ def test_a_password_in_a_bad_line_is_not_stored(site, network):
     [
         ("1,a.example/x\n2,https://b.example/y\n", None),
         ("1,a.example/x\n2,b.example/y\n", "2"),
+        ("a.example,1\nhttps://b.example/y,2\n", None),
+        ("a.example?id=4,link\nhttps://b.example/y,2\n", "1"),
+        ("a.example/my-link,1\nhttps://b.example/y,2\n", None),
         ("1,a.example,\n2,b.example,more\n", "2"),
     ],
 )

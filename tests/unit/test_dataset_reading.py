@@ -42,6 +42,7 @@ FILES = {
     "documents in cells": ("u.csv", f'text,link\n"One\n{B}",{A}\nTwo,"{B}"\n', [(2, A), (4, B)]),
     "a title": ("u.csv", f"Our links;\n\nid;网址\n1;{A}\n2;\n", [(4, A), (5, None)]),
     "no header": ("u.txt", f"{A}\ttea\n{B}\ttea\n", [(1, A), (2, B)]),
+    "no schemes": ("u.csv", "link,Avg.Time/Visit\na.example/x,2\n", [(2, "a.example/x")]),
     "url before others": ("u.csv", f"image_url,url\n{A}.jpg,{A}\n", [(2, A)]),
     "a URL cut at a comma": ("u.csv", f"id,url\n1,{A}\n2,{B}\n", [(2, A), (3, None)]),
     "UTF-16": ("u.txt", f"id\turl\n1\t{A}\n".encode("utf-16"), [(2, A)]),
@@ -73,6 +74,25 @@ def test_files_as_people_save_them(name, content, records):
 def test_a_file_that_cannot_be_used_says_why(name, content, message):
     with pytest.raises(InputError, match=message):
         read(name, content)
+
+
+@pytest.mark.parametrize(
+    ("header", "column"),
+    [
+        ("url,Avg.Time/Visit\n", None),
+        ("url,Avg.Time/Visit\n", "url"),
+        ("page,app.kubernetes.io/name\n", None),
+        ("page,app.kubernetes.io/name\n", "1"),
+        ("page.url,user.name\n", None),
+        ("dc.identifier,dc.title\n", "dc.identifier"),
+        ("example.com/report\nurl,n\n", None),
+        ("Report,\nexample.com/report,\npage,n\n", "page"),
+    ],
+)
+def test_a_heading_or_title_that_looks_like_an_address_is_kept(header, column):
+    second = "https://b.example/2,2\n"
+    assert [text for _, text in read("u.csv", f"{header}{A},1\n{second}", column)] == [A, "https://b.example/2"]
+    assert without_a("u.csv", column=column).decode() == header + second
 
 
 def test_a_column_is_chosen_by_name_or_number():

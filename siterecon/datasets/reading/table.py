@@ -42,7 +42,7 @@ def layout_of(sample: list[str], asked: str | None, path: Path, is_named_as_tabl
     separator = max(readings, key=lambda separator: _merit(readings[separator]))
     rows = readings[separator]
     with_urls = [row for row in rows if _holds_url(row)]
-    header = _header(_above_records(rows, asked), with_urls)
+    header = _header(_above_records(rows, asked), with_urls, asked)
     if not (asked or _is_table(with_urls, header, is_named_as_table)):
         return None
     headings = header.cells if header else []
@@ -99,25 +99,55 @@ def _is_table(with_urls: list[DelimitedRow], header: DelimitedRow | None, is_nam
 
 def _above_records(rows: list[DelimitedRow], asked: str | None) -> list[DelimitedRow]:
     """Only these can be titles or the header, which `--keep` copies without a verdict."""
-    index = None
-    if asked and asked.isdecimal() and not any(map(_holds_url, rows)):
-        index = int(asked) - 1
-    return list(takewhile(lambda row: not _is_record(row, index), rows))
+    columns = _url_columns(rows, asked)
+
+    def is_header(row: DelimitedRow) -> bool:
+        return not _holds_url(row) and any(_heads_urls(cell, asked) for cell in _cells_in(columns, row))
+
+    def is_record(row: DelimitedRow) -> bool:
+        has_address = _holds_url(row) or any(map(is_address, _cells_in(columns, row)))
+        return has_address and not is_header(row)
+
+    titles = list(takewhile(_may_be_title, rows))
+    rest = rows[len(titles) :]
+    if not (rest and is_header(rest[0])):  # only a header below shows that `example.com/report` is a title
+        titles, rest = [], rows
+    return titles + list(takewhile(lambda row: not is_record(row), rest))
 
 
-def _is_record(row: DelimitedRow, url_index: int | None) -> bool:
-    """A heading such as `user.name` looks like a domain, so one without a path counts only in the column of URLs."""
-    for index, cell in enumerate(row.cells):
-        if not is_address(cell):
-            continue
-        if "/" in cell or (index == url_index and not names_urls(cell)):
-            return True
-    return False
+def _url_columns(rows: list[DelimitedRow], asked: str | None) -> set[int]:
+    """Headings such as `user.name` and `Avg.Time/Visit` look like addresses, so other columns tell nothing."""
+    if asked and asked.isdecimal():
+        return {int(asked) - 1}
+    cells = [(index, cell) for row in rows for index, cell in enumerate(row.cells)]
+    with_whole_urls = {index for index, cell in cells if is_whole_url(cell)}
+    headed = {index for index, cell in cells if _heads_urls(cell, asked)}
+    with_paths = {index for index, cell in cells if _is_address_with_path(cell)}
+    return with_whole_urls or headed | with_paths
 
 
-def _header(above: list[DelimitedRow], with_urls: list[DelimitedRow]) -> DelimitedRow | None:
+def _cells_in(columns: set[int], row: DelimitedRow) -> list[str]:
+    return [cell for index, cell in enumerate(row.cells) if index in columns]
+
+
+def _may_be_title(row: DelimitedRow) -> bool:
+    return _filled(row) == 1 and not _holds_url(row)
+
+
+def _heads_urls(cell: str, asked: str | None) -> bool:
+    is_asked_by_name = asked and not asked.isdecimal() and trimmed(cell).casefold() == trimmed(asked).casefold()
+    if is_asked_by_name:
+        return True
+    return names_urls(cell) and not _is_address_with_path(cell)
+
+
+def _is_address_with_path(cell: str) -> bool:
+    return "/" in cell and is_address(cell)
+
+
+def _header(above: list[DelimitedRow], with_urls: list[DelimitedRow], asked: str | None) -> DelimitedRow | None:
     """The row that names a column of URLs, or else the first that is as wide as the records. Titles may be above it."""
-    named = [row for row in above if _has_url_heading(row) and not _holds_address(row)]
+    named = [row for row in above if any(_heads_urls(cell, asked) for cell in row.cells)]
     if named:
         return max(named, key=_filled)
     width = len(with_urls[0].cells) if with_urls else 0
@@ -127,10 +157,6 @@ def _header(above: list[DelimitedRow], with_urls: list[DelimitedRow]) -> Delimit
 
 def _has_url_heading(row: DelimitedRow) -> bool:
     return any(map(names_urls, row.cells))
-
-
-def _holds_address(row: DelimitedRow) -> bool:
-    return any(map(is_address, row.cells))
 
 
 def _filled(row: DelimitedRow) -> int:
