@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from functools import cache
 
 from siterecon.extraction.multiples import read_multiple
 from siterecon.extraction.values import DoesNotFit, narrowed
@@ -13,7 +14,7 @@ MAX_DIGITS = 15  # what a double, and so JSON, a database or a spreadsheet, keep
 _DECIMAL_MARKS = {POINT: ".", COMMA: ","}
 _TOO_LARGE = 10**18  # for a database's integers
 _CURRENCY = "[$€£¥￥₩₹₽₺₫฿₱₪₴]"
-_CURRENCY_NAME = r"(?:[A-Z]{2,3}|Rp|Rs\.?|R|[Kk]r\.?|zł|Kč|Ft|S/)"
+_CURRENCY_NAMES = ("RMB", "RM", "TL", "NIS", "Rp", "Rs", "R", "Kr", "kr", "zł", "Kč", "Ft", "S/")  # beside ISO's codes
 _NUMBER = re.compile(
     r"(?P<before>[^0-9]*?)(?P<digits>(?:(?<![^\W\u4e00-\u9fff])\.)?[0-9]+(?:[.,' ][0-9]+)*)"
     r"(?:[eE](?P<exponent>[-+]?[0-9]{1,2}))?(?P<after>[^0-9]*)"
@@ -26,8 +27,9 @@ _CHINESE = re.compile(r"[¥￥\u4e00-\u9fff]")
 _MONEY = re.compile(_CURRENCY)
 _MINUS = re.compile(
     rf"(?:(?:^|[\s:(=\u4e00-\u9fff]|{_CURRENCY})[-–]|^[-–] |[负負]|零下)(?:[A-Z]{{0,3}}{_CURRENCY} ?)?$"
-    rf"|(?:^|[\s:(=])[-–]{_CURRENCY_NAME} ?$"
 )
+_WORD_AFTER_DASH = re.compile(r"(?<![A-Za-z])[-–—] ?(?P<word>[^\W\d]{1,3}|S/)\.? ?$")
+_DASH_AND_UNKNOWN_CODE = re.compile(r"(?:^|[:=] ?)[-–][A-Z]{2,3} ?$")  # -BTC 2
 _DASH_BEFORE = re.compile(rf"[-–—] ?(?:{_CURRENCY} ?)?$")
 _BOUND_BEFORE = re.compile(r"(?:[<>≤≥]=?|超过|不足|不到) ?$")
 _NOT_THE_END = re.compile(r" ?(?:[-+]$|[多余餘半一二三四五六七八九]|以[上下]|[½¼¾⅓⅔⁰¹²³⁴⁵⁶⁷⁸⁹])|\+")
@@ -90,11 +92,28 @@ def _is_a_double(value: Decimal) -> bool:
 
 
 def _is_negative(before: str, plain: str, after: str) -> bool:
+    before = _with_currency_sign(before)
     if _MINUS.search(before):
         return True
-    if _is_amount_in_brackets(before, plain, after) or _DASH_BEFORE.search(before):
+    has_unclear_dash = _DASH_BEFORE.search(before) or _DASH_AND_UNKNOWN_CODE.search(before)
+    if has_unclear_dash or _is_amount_in_brackets(before, plain, after):
         raise DoesNotFit(msg("it may or may not be negative; pick the number out with `pattern`"))
     return False
+
+
+def _with_currency_sign(before: str) -> str:
+    """A dash means the same before `CHF` as before `$`."""
+    found = _WORD_AFTER_DASH.search(before)
+    if found and found["word"] in _currencies():
+        return before[: found.start("word")] + "$"
+    return before
+
+
+@cache
+def _currencies() -> set[str]:
+    from babel.numbers import list_currencies
+
+    return {*list_currencies(), *_CURRENCY_NAMES}
 
 
 def _is_amount_in_brackets(before: str, plain: str, after: str) -> bool:

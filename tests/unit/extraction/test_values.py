@@ -222,6 +222,17 @@ def test_a_minus_sign_is_never_dropped(text):
     assert parse_number(text) == -12.5
 
 
+def test_only_a_real_currency_passes_a_minus_sign_on():
+    texts = ["- CHF 12", "-RMB12", "-S/ 12", "Shoes -EU 12", "GT-R 12"]
+    assert [parse_number(text) for text in texts] == [-12, -12, -12, 12, 12]
+
+
+@pytest.mark.parametrize("text", ["Balance - CHF 12", "Balance - $12", "-BTC 12"])
+def test_a_dash_that_may_be_a_minus_sign_is_not_guessed(text):
+    with pytest.raises(DoesNotFit, match="may or may not be negative"):
+        parse_number(text)
+
+
 def test_hyphens_that_do_not_break_a_line():
     assert parse_date("2024\u201101\u201113") == "2024-01-13"
 
