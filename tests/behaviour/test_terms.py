@@ -195,3 +195,21 @@ def test_a_ban_in_the_comments_of_robots_txt_is_read_in_any_encoding(site, analy
     site.serve("/robots.txt", f"# {ban}\n\nUser-agent: *\nAllow: /\n".encode(encoding), content_type="text/plain")
     section, _ = analyze("<p>Hello.</p>")
     assert [clause.quote for clause in section.clauses] == [ban]
+
+
+def test_a_ban_in_gbk_is_read_beside_comments_in_utf8(site, analyze):
+    ban = "未经书面许可，禁止使用爬虫或其他自动化程序抓取本网站的任何内容。"
+    robots = "# 欢迎访问我们的网站，这里是说明文件。\n\n".encode() + f"# {ban}\n".encode("gbk")
+    site.serve("/robots.txt", robots, content_type="text/plain")
+    section, _ = analyze("<p>Hello.</p>")
+    assert [clause.quote for clause in section.clauses] == [ban]
+
+
+def test_long_redirects_to_terms_do_not_use_up_the_audit(site, analyze):
+    for name in "abc":
+        for hop in range(10):
+            site.redirect(f"/{name}{hop}", f"/{name}{hop + 1}")
+        site.serve(f"/{name}10", CLEAN)
+    _, findings = analyze("".join(f'<a href="/{name}0">Terms</a>' for name in "abc"))
+    assert site.requested_paths[2:] == [f"/a{hop}" for hop in range(11)]
+    assert findings["terms.no-restriction"].outcome == "unknown"

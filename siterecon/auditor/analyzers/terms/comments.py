@@ -29,12 +29,14 @@ def read_comments(robots_txt: bytes, url: str) -> Passages:
 
 def _decoded_lines(robots_txt: bytes) -> Iterator[str]:
     """Line by line, since a file in UTF-8 may have some lines that were pasted from an older encoding."""
-    encoding, _ = decode_plain(robots_txt)
-    for line in split_lines(robots_txt):
-        if line == printable(line):
-            yield line
+    lines = split_lines(robots_txt)
+    not_utf8 = {line: line.encode("utf-8", "surrogateescape") for line in lines if line != printable(line)}
+    encoding, _ = decode_plain(b"\n".join(not_utf8.values()))
+    for line in lines:
+        if line in not_utf8:
+            yield not_utf8[line].decode(encoding, "replace")
         else:
-            yield line.encode("utf-8", "surrogateescape").decode(encoding, "replace")
+            yield line
 
 
 def _prose(lines: Iterable[str]) -> Iterator[str]:

@@ -19,6 +19,7 @@ from siterecon.model.messages import msg
 MAX_FETCHED = 3
 MAX_BYTES = 2 * 1024 * 1024
 
+_MAX_REDIRECTS = 5  # to the earlier documents; after more, the rest of the audit needs the requests
 _MIN_PROSE_LENGTH = 200  # characters outside links; a page with fewer may only frame or list the terms
 _DECLARED_LANGUAGES = (*LANGUAGES, "cn", "jp")  # the country is often given by mistake
 _DETECTED_LANGUAGES = ("eng", "cmn", "jpn", "deu", "fra", "spa")  # LANGUAGES, in ISO 639-3
@@ -32,7 +33,7 @@ class Document(NamedTuple):
 
 
 def read_documents(probe: Probe, home: Page, links: list[TermsLink]) -> Iterator[tuple[TermsLink, Document]]:
-    fetched = 0
+    fetched = redirects = 0
     for link in links:
         if link.url is None:
             yield link, _read_dialog(home)
@@ -40,10 +41,13 @@ def read_documents(probe: Probe, home: Page, links: list[TermsLink]) -> Iterator
             yield link, Document(link.url, msg("the start page asks crawlers not to follow its links"))
         elif fetched >= MAX_FETCHED:
             yield link, Document(link.url, msg("an audit reads {count} documents of terms", count=MAX_FETCHED))
+        elif redirects > _MAX_REDIRECTS:
+            yield link, Document(link.url, msg("the redirects to other documents of terms took too many requests"))
         else:
             fetch = probe.get(link.url, msg("terms of service"), offsite=True, max_bytes=MAX_BYTES)
             if fetch.hops:
                 fetched += 1
+                redirects += len(fetch.hops) - 1
             is_gone = fetch.final is not None and fetch.final.status in (404, 410)
             if link.is_main or not is_gone:  # a notice that does not exist holds no terms
                 yield link, _read(probe, home, link.url, fetch, links)
