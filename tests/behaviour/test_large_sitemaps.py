@@ -9,6 +9,11 @@ import pytest
 from warcio import ArchiveIterator
 
 import siterecon
+from siterecon.auditor.analyzers.sitemaps.listed import Listed
+from siterecon.auditor.probe import Probe
+from siterecon.model.identity import Visitor
+from siterecon.net.client import Client, Limits
+from siterecon.net.pacing import Pace
 from tests.support.site import Reply, html
 
 URLS = 5000
@@ -88,3 +93,17 @@ def test_repeats_count_once_however_many_urls_came_before(site, network):
     site.serve("/", html("Home", *(f"/{name}/99999" for name in names), "/unlisted"))
     size = siterecon.audit(site.url, network=network).size
     assert (size.pages, size.method, size.other_urls) == (500_000, "counted", 1)
+
+
+def test_the_few_new_urls_of_a_large_sitemap_are_sampled(site, network):
+    old = [f"/old/{n}" for n in range(40_000)]
+    for name in "ab":
+        paths = old + [f"/{name}/{n}" for n in range(20)]
+        site.serve(f"/{name}.txt", "\n".join(site.origin + path for path in paths), content_type="text/plain")
+    site.serve("/robots.txt", f"Sitemap: {site.origin}/a.txt\nSitemap: {site.origin}/b.txt\n")
+    limits = Limits(Pace(0))
+    listed = Listed(Probe(Client(network.transport(site.url), network.pacers, Visitor(), limits), site.url))
+    listed.read(spare=0)
+    assert [file.entries for file in listed.files] == [40_020, 40_020]
+    standing_for_themselves = [entry for entry, pages in listed.sample(50_000) if pages == 1]
+    assert len(standing_for_themselves) == 20

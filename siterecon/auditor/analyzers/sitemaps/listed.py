@@ -237,22 +237,30 @@ class Listed:
 
     def _leaf(self, sitemap: Sitemap) -> _File:
         """Counts the pages that no earlier file listed."""
-        hashes, kept = self._scan(sitemap)
-        hashes -= self._counted.among(hashes)
+        random_state, entries = self._random.getstate(), self._entries
+        hashes, kept = self._scan(sitemap, set())
+        repeats = self._counted.among(hashes)
+        if repeats:
+            # The sample is of the new URLs alone. A replay needs the draws that one scan without the repeats makes.
+            del hashes, kept
+            self._random.setstate(random_state)
+            self._entries = entries
+            hashes, kept = self._scan(sitemap, repeats)
         self._counted.add(hashes)
         self._leaves.append(len(hashes))
-        kept = [entry for entry in kept if hash(entry.url) in hashes]
         if not kept:
             return _File(pages=len(hashes))
         return _File(pages=len(hashes), kept=_packed(kept))
 
-    def _scan(self, sitemap: Sitemap) -> tuple[set[int], list[SitemapEntry]]:
+    def _scan(self, sitemap: Sitemap, left_out: set[int]) -> tuple[set[int], list[SitemapEntry]]:
         """The hashes of a file's URLs, and a random sample of its entries."""
         hashes: set[int] = set()
         kept: list[SitemapEntry] = []
         kept_share = 1.0
         for batch in self._in_scope(sitemap):
             by_hash = {hash(entry.url): entry for entry in batch}
+            for key in left_out.intersection(by_hash):
+                del by_hash[key]
             fresh = [entry for key, entry in by_hash.items() if key not in hashes]
             hashes.update(by_hash)
             if kept_share < 1:
