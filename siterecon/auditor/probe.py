@@ -20,7 +20,7 @@ from siterecon.model.bodies import body_size
 from siterecon.model.exchange import Exchange, Fetch, Refusal, Role
 from siterecon.model.messages import msg
 from siterecon.model.plan import Exclusion, IgnoredParameter
-from siterecon.model.statuses import is_failure, is_transient
+from siterecon.model.statuses import GONE_STATUSES, is_failure, is_transient
 from siterecon.net.client import MAX_BAD_IN_A_ROW, Client
 from siterecon.net.lookups import Lookups
 from siterecon.net.permissions import Admit
@@ -358,7 +358,7 @@ class Probe:
             if not same_site(page.forwards_to, reply.url) or not self.may_follow(reply):
                 break
             onward = self._fetch(Request(url=page.forwards_to), msg("start page"))
-            if onward.final is None or onward.final.status in (404, 410):
+            if onward.final is None or onward.final.status in GONE_STATUSES:
                 break
             fetch = Fetch(fetch.hops + onward.hops)
         return fetch

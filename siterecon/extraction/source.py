@@ -9,6 +9,7 @@ from siterecon.extraction.microdata import microdata_items
 from siterecon.extraction.paths import DECODER
 from siterecon.formats.html import Page
 from siterecon.formats.json_replies import is_json, json_text
+from siterecon.formats.languages import primary_language
 from siterecon.formats.urls import resolve
 from siterecon.model.exchange import Exchange
 
@@ -23,8 +24,7 @@ class HtmlSource:
 
     @cached_property
     def language(self) -> str:
-        tag = (self.page.language or "").replace("_", "-")
-        return tag.partition("-")[0].strip().lower()
+        return primary_language(self.page.language)
 
     @cached_property
     def json_ld(self) -> LinkedData:

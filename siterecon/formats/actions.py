@@ -290,12 +290,13 @@ def _label_acts(label: str, logged_in: bool) -> bool:
     if not found or label.endswith("()"):
         return False
     text = found[0]
-    pattern = _pattern(words.ACTING_LABEL)
     if logged_in:
         if _is_log_out(text):
             return True
         pattern = _pattern(f"{words.ACTING_LABEL}|{words.DOUBTFUL_LABEL}")
         text = _ASIDE.sub("", text)
+    else:
+        pattern = _pattern(words.ACTING_LABEL)
     choices = [choice.strip() for choice in re.split("[/|]", text)]  # as in "Log in / Register"
     return all(map(pattern.fullmatch, choices))
 

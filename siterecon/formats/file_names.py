@@ -5,7 +5,7 @@ import re
 import unicodedata
 from urllib.parse import unquote
 
-from siterecon.formats.urls import origin_of, target_of
+from siterecon.formats.urls import origin_of, path_of, target_of
 
 OTHER_HOSTS = "_hosts"
 INDEX_NAME = "index.html"
@@ -45,8 +45,7 @@ class Names:
 
     def folder(self, url: str) -> str:
         """Empty, or ending in a slash. Folders that differ only in letter case become one."""
-        url_path = target_of(url).partition("?")[0]
-        parts = url_path.split("/")[1:-1]
+        parts = path_of(url).split("/")[1:-1]
         if origin_of(url) != self._origin:
             parts = [OTHER_HOSTS, origin_of(url).partition("//")[2], *parts]
         path = ""

@@ -5,6 +5,7 @@ import re
 from msgspec.structs import replace
 
 from siterecon.formats.urls import resolve_header
+from siterecon.model.bodies import GZIP_MAGIC
 from siterecon.model.errors import InputError
 from siterecon.model.exchange import REDIRECT_STATUSES, Exchange, Fetch, Headers
 from siterecon.model.messages import msg
@@ -51,7 +52,7 @@ def parse_saved_reply(data: bytes, url: str) -> Fetch:
         status = _STATUS_LINE.match(data, position)
 
     last = replace(hops.pop(), body=data[position:])
-    if last.header("content-encoding") and last.body.startswith(b"\x1f\x8b"):
+    if last.header("content-encoding") and last.body.startswith(GZIP_MAGIC):
         raise InputError(msg("Its body is still compressed. Save the reply with `curl -i --compressed`."))
     return Fetch([*hops, last])
 

@@ -19,6 +19,7 @@ from w3lib.encoding import html_encoding
 
 from siterecon.formats.decoding import scannable
 from siterecon.formats.urls import MAX_URL_LENGTH, origin_of, resolve
+from siterecon.model.bodies import GZIP_MAGIC
 from siterecon.model.messages import msg
 from siterecon.model.size import SitemapKind
 
@@ -27,7 +28,6 @@ MAX_ENTRY_CHARACTERS = 4_000_000
 MAX_GZIP_LAYERS = 3
 
 _BLOCK_BYTES = 1 << 18
-_GZIP = b"\x1f\x8b"
 _ANY_CASE = re.IGNORECASE | re.ASCII
 _KINDS: dict[str, SitemapKind] = {"urlset": "urlset", "sitemapindex": "index"}
 
@@ -184,7 +184,7 @@ class Sitemap:
         for _ in range(MAX_GZIP_LAYERS):  # servers compress a .gz file again, or undo it, whatever its name says
             first = next(blocks, b"")
             blocks = chain([first], blocks)
-            if first.startswith(_GZIP):
+            if first.startswith(GZIP_MAGIC):
                 blocks = self._capped(self._inflated(blocks))
         return self._capped(blocks)
 
@@ -208,7 +208,7 @@ class Sitemap:
         for piece in _cut_up(blocks, 4096):
             while piece:
                 if member.eof:
-                    if not _GZIP.startswith(piece[:2]):
+                    if not GZIP_MAGIC.startswith(piece[:2]):
                         return  # caches append their own notes to the stream
                     member = zlib.decompressobj(wbits=31)
                 try:

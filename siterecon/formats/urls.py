@@ -104,6 +104,11 @@ def target_of(url: str) -> str:
     return url[url.index("/", 8) :]
 
 
+def port_suffix(url: str) -> str:
+    """Such as `:8080`. Empty where the URL names no port."""
+    return authority_of(url).removeprefix(host_of(url))
+
+
 def path_of(url: str) -> str:
     return target_of(url).partition("?")[0]
 
@@ -136,8 +141,7 @@ def site_of(url: str) -> str:
 
 def site_key(url: str) -> str:
     """Equal for two URLs if they are on the same site, to look one up among thousands."""
-    port = authority_of(url).removeprefix(host_of(url))
-    return site_of(url) + port
+    return site_of(url) + port_suffix(url)
 
 
 def same_site(one: str, other: str) -> bool:

@@ -14,7 +14,7 @@ import re2
 from siterecon.formats import wall_signs as signs
 from siterecon.formats.challenge_form import form_evidence, may_have_the_form
 from siterecon.formats.html import HTML_TYPES, Page
-from siterecon.model.exchange import REDIRECT_STATUSES, Headers, header_values
+from siterecon.model.exchange import REDIRECT_STATUSES, Headers, header_values, media_type_in
 from siterecon.model.messages import msg
 
 MAX_WALL_BYTES = 512 * 1024  # inlined images and fonts make some walls large
@@ -64,7 +64,7 @@ def _body_evidence(status: int, headers: Headers, body: bytes, content_type: str
     refused = status in _REFUSING
     if opening[1] == b"{":
         return _json_evidence(body, refused)
-    media_type = content_type.partition(";")[0].strip().lower()
+    media_type = media_type_in(content_type)
     if not refused and media_type and media_type not in HTML_TYPES:
         return None
     has_sign = refused or _has_known_sign(body)

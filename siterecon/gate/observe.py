@@ -27,6 +27,7 @@ from siterecon.model.finding import Citation, Outcome
 from siterecon.model.messages import msg
 from siterecon.model.plan import Decision
 from siterecon.model.purpose import Purpose
+from siterecon.model.statuses import GONE_STATUSES
 from siterecon.model.usage import Declared, Remark
 from siterecon.net.client import Client
 from siterecon.net.network import Network
@@ -85,7 +86,7 @@ def _has_no_start_page(probe: Probe) -> bool:
     reply = probe.entry.final
     if reply is None or probe.home is not None:
         return False
-    return reply.ok or reply.status in (404, 410)
+    return reply.ok or reply.status in GONE_STATUSES
 
 
 def audit_score(url: str, options: AuditOptions, network: Network) -> int | None:

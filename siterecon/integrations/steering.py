@@ -12,7 +12,8 @@ from urllib.parse import unquote
 
 from siterecon.formats.decoding import decode_markup, unescape
 from siterecon.formats.html import is_html
-from siterecon.formats.urls import authority_of, canonical, host_of
+from siterecon.formats.urls import canonical, host_of, port_suffix
+from siterecon.model.bodies import GZIP_MAGIC
 from siterecon.model.exchange import Exchange, Refusal
 from siterecon.model.messages import msg
 from siterecon.net.addresses import AddressGuard, ForbiddenAddress, Reach
@@ -32,7 +33,6 @@ _MENTION = re.compile(
 )
 _SCRIPT_ESCAPE = re.compile(r"\\(?:u00|x)([0-9A-Fa-f]{2})")
 _IGNORED_IN_URLS = re.compile("[\t\n\r\u00ad\u200b\u2060\ufeff]")
-_GZIP_MAGIC = b"\x1f\x8b"
 _USUAL_PORTS = (":80", ":443")
 
 
@@ -126,7 +126,7 @@ class Steering:
 
 def _authority(url: str) -> str:
     """The same for HTTP and HTTPS, since a link that begins with `//` may mean either."""
-    port = authority_of(url).removeprefix(host_of(url))
+    port = port_suffix(url)
     host = host_of(url).removesuffix(".")
     if port in _USUAL_PORTS:
         return host
@@ -134,7 +134,7 @@ def _authority(url: str) -> str:
 
 
 def _unpacked(body: bytes) -> bytes:
-    if body.startswith(_GZIP_MAGIC):  # such as sitemap.xml.gz
+    if body.startswith(GZIP_MAGIC):  # such as sitemap.xml.gz
         with suppress(DamagedCompression):
             return decode(body, "gzip", MAX_PAGE_BYTES).body
     return body

@@ -4,6 +4,8 @@ import hashlib
 
 from siterecon.model.exchange import Exchange, StreamedExchange
 
+GZIP_MAGIC = b"\x1f\x8b"
+
 
 def body_size(exchange: Exchange) -> int:
     if isinstance(exchange, StreamedExchange):

@@ -1,6 +1,7 @@
 """What went over the wire, and what was held back."""
 
 import hashlib
+import re
 from collections.abc import Callable, Iterable
 from enum import StrEnum
 from functools import lru_cache
@@ -11,6 +12,7 @@ from msgspec import Struct
 from siterecon.model.messages import msg
 
 Headers = list[tuple[str, str]]
+HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 
 Failure = Literal["dns", "connection", "certificate", "timeout", "address", "protocol", "handshake", "proxy"]
@@ -60,7 +62,7 @@ def header_values(headers: Headers, name: str) -> list[str]:
 
 
 @lru_cache(maxsize=64)  # each step of a page's way asks for it
-def _media_type_in(content_type: str) -> str:
+def media_type_in(content_type: str) -> str:
     media_type, _, _ = content_type.partition(";")
     return media_type.strip().lower()
 
@@ -98,7 +100,7 @@ class Exchange(Struct, kw_only=True):
 
     @property
     def media_type(self) -> str:
-        return _media_type_in(self.header("content-type") or "")
+        return media_type_in(self.header("content-type") or "")
 
     @property
     def is_rendered(self) -> bool:

@@ -12,6 +12,12 @@ class Technology(Struct, frozen=True, kw_only=True):
     evidence: list[str] = []  # each says where it was seen and quotes it: "header server: nginx/1.22.1"
     crawl_note: str = ""  # what it means for a crawl; empty where it means nothing
 
+    @property
+    def full_name(self) -> str:
+        if self.version:
+            return f"{self.name} {self.version}"
+        return self.name
+
 
 class PageKind(Struct, frozen=True):
     """Each field is None, or a clause of evidence. A wall is never also a shell."""

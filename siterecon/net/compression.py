@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator
 import brotli  # type: ignore[import-untyped]
 from msgspec import Struct
 
+from siterecon.model.bodies import GZIP_MAGIC
 from siterecon.model.messages import msg
 from siterecon.net.failures import DamagedCompression
 
 MAX_CODINGS = 5
 
-_GZIP_MAGIC = b"\x1f\x8b"
 _INPUT_BYTES = 1 << 16
 _OUTPUT_BYTES = 1 << 20
 
@@ -123,9 +123,9 @@ def _gunzip(pieces: Iterator[bytes]) -> Iterator[bytes]:
         rest += piece
         while rest:
             if member.eof:
-                if len(rest) < len(_GZIP_MAGIC):
+                if len(rest) < len(GZIP_MAGIC):
                     break
-                if not rest.startswith(_GZIP_MAGIC):
+                if not rest.startswith(GZIP_MAGIC):
                     return
                 member = zlib.decompressobj(16 + zlib.MAX_WBITS)
             yield from _drain(member, rest)

@@ -11,13 +11,12 @@ from urllib.request import Request
 
 from siterecon.formats.urls import host_of, origin_of
 from siterecon.model.errors import InputError
-from siterecon.model.exchange import Exchange
+from siterecon.model.exchange import HEADER_NAME, Exchange
 from siterecon.model.messages import msg
 from siterecon.net.cookies import CookieFilter
 from siterecon.net.masking import Secrets, has_secret_name, looks_random
 from siterecon.net.proxies import basic_authorization
 
-_FIELD_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _FIELD_VALUE = re.compile(r"[\t\x20-\x7e]*")
 _OURS_TO_SET = frozenset({"user-agent", "host", "content-length", "transfer-encoding", "connection", "accept-encoding"})
 
@@ -129,7 +128,7 @@ class Credentials:
         return False
 
     def _add_header(self, name: str, value: str) -> None:
-        if not (_FIELD_NAME.fullmatch(name) and _FIELD_VALUE.fullmatch(value)):
+        if not (HEADER_NAME.fullmatch(name) and _FIELD_VALUE.fullmatch(value)):
             raise InputError(msg("A header is not valid. Write it as 'Name: value', in ASCII and on one line."))
         if name.lower() in _OURS_TO_SET:
             raise InputError(

@@ -5,13 +5,12 @@ from functools import lru_cache
 from urllib.parse import quote_from_bytes
 
 from siterecon.formats.urls import MAX_URL_LENGTH, canonical, origin_of
-from siterecon.model.exchange import Exchange, Headers, header_values
+from siterecon.model.exchange import HEADER_NAME, Exchange, Headers, header_values
 from siterecon.proxy.attempts import Attempt
 
 _ABSOLUTE = re.compile(r"(https?|wss?)://([^/?#\\]+)([/?].*)?", re.IGNORECASE)
 _AUTHORITY = re.compile(r"[^/?#\\@]+:\d+")
 _ASCII = bytes(range(128))
-_FIELD_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _CONTROLS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _SCHEMES = {"http": "http", "https": "https", "ws": "http", "wss": "https"}
 
@@ -85,7 +84,7 @@ def headers_for_program(reply: Exchange) -> Headers:
     headers = [
         (name, one_line(value))
         for name, value in reply.headers
-        if name.lower() not in dropped and _FIELD_NAME.fullmatch(name)
+        if name.lower() not in dropped and HEADER_NAME.fullmatch(name)
     ]
     if reply.status == 101:
         return headers + _UPGRADE

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from siterecon.formats.languages import primary_language
+from siterecon.model.exchange import media_type_in
 from siterecon.model.record import Amount, Content, Remark, Visit
 
 
@@ -30,12 +32,11 @@ def count_item(
         content.unsized += 1
     content.first_at = min(at, content.first_at or at)
     content.last_at = max(at, content.last_at or at)
-    media_type, _, _ = (content_type or "").partition(";")
-    amount = content.types.setdefault(media_type.strip().lower(), Amount())
+    amount = content.types.setdefault(media_type_in(content_type or ""), Amount())
     amount.items += 1
     amount.bytes += size or 0
     if language:
-        code = language.lower().replace("_", "-").partition("-")[0]
+        code = primary_language(language)
         content.languages[code] = content.languages.get(code, 0) + 1
 
 

@@ -232,8 +232,7 @@ def _facts(audit: Audit) -> dict[str, str]:
     if audit.size.pages is not None:
         facts["pages"] = f"{audit.size.pages:,}"
     if audit.technologies:
-        names = [f"{technology.name} {technology.version or ''}".rstrip() for technology in audit.technologies]
-        facts["technology"] = ", ".join(names)
+        facts["technology"] = ", ".join(technology.full_name for technology in audit.technologies)
     if audit.owner:
         facts["holder"] = audit.owner.organization
         facts["registrar"] = audit.owner.registrar

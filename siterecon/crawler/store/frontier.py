@@ -213,8 +213,10 @@ class Frontier:
     def skip_job(self, job: Job, reason: str, detail: str | None = None) -> None:
         """By its row, since the secrets in its URL may have changed since it was stored."""
         self._skip("id = ?", (job.id,), reason, detail)
+        if reason != "robots":
+            return
         earlier = job.earlier
-        if reason == "robots" and earlier and earlier.sha256:
+        if earlier and earlier.sha256:
             # Only 404, 410 or a move ends a stored page, but this copy must not pass for a current one.
             earlier.error = msg("robots.txt now closes it, so the stored copy is kept")
             self._db.execute("UPDATE urls SET record = ? WHERE id = ?", (msgspec.json.encode(earlier), job.id))

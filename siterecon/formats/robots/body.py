@@ -8,9 +8,10 @@ from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 
 from w3lib.encoding import read_bom
 
+from siterecon.model.bodies import GZIP_MAGIC
+
 MAX_ROBOTS_BYTES = 10 << 20
 _MAX_GZIP_LAYERS = 2  # a stored .gz file that a server or a CDN compressed again
-_GZIP_MAGIC = b"\x1f\x8b"
 _SAMPLE_BYTES = 4096
 _MAX_CONTROL_SHARE = 0.02  # about a tenth of the bytes of compressed data are control characters
 
@@ -26,7 +27,7 @@ _OPENS_AS_TEXT = re.compile(rb"(?:\xef..)?[\s\0]*(?:#[ -~\t]*[\r\n]|[A-Za-z][\w 
 def readable_text(data: bytes) -> bytes | None:
     """`data` without its gzip layers. None for binary data, and for a stream that is cut, damaged or too large."""
     for _ in range(_MAX_GZIP_LAYERS):
-        if not data.startswith(_GZIP_MAGIC):
+        if not data.startswith(GZIP_MAGIC):
             break
         try:
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_ROBOTS_BYTES + 1)

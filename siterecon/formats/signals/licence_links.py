@@ -5,7 +5,7 @@ from msgspec import Struct
 from siterecon.formats.html import Page
 from siterecon.formats.link_header import header_links
 from siterecon.formats.signals.reading import cite
-from siterecon.model.exchange import Exchange
+from siterecon.model.exchange import Exchange, media_type_in
 from siterecon.model.finding import Citation
 
 RSL_TYPE = "application/rsl+xml"
@@ -42,5 +42,4 @@ def inline_licences(page: Page) -> list[str]:
 
 
 def _is_rsl(media_type: str | None) -> bool:
-    essence, _, _ = (media_type or "").partition(";")
-    return essence.strip().lower() == RSL_TYPE
+    return media_type_in(media_type or "") == RSL_TYPE

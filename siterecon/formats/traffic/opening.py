@@ -11,6 +11,7 @@ from io import BufferedReader, RawIOBase
 from pathlib import Path
 from typing import Any
 
+from siterecon.model.bodies import GZIP_MAGIC
 from siterecon.model.errors import InputError
 from siterecon.model.messages import msg
 from siterecon.model.verification import FileFormat
@@ -48,7 +49,7 @@ def open_traffic(path: str | os.PathLike[str]) -> Iterator[tuple[FileFormat, Buf
             raise InputError(
                 msg("{path} cannot be read: {strerror}. Check the path.", path=path, strerror=error.strerror)
             ) from None
-        if stream.peek().startswith(b"\x1f\x8b"):
+        if stream.peek().startswith(GZIP_MAGIC):
             stream = BufferedReader(_Gunzipped(stream), 1 << 16)
         head = stream.peek()[:1024]
         for magic, packing in _OTHER_PACKINGS.items():

@@ -19,19 +19,13 @@ def technology_section(audit: Audit) -> d.Section | None:
         examined = start_page_was_read(audit) and "technology" not in audit.skipped
         return d.Section(msg("Technology"), msg("No known technology shows.")) if examined else None
     rows = [
-        (d.verbatim(_full_name(technology)), ", ".join(technology.categories), d.codes(technology.evidence[:2], " "))
+        (d.verbatim(technology.full_name), ", ".join(technology.categories), d.codes(technology.evidence[:2], " "))
         for technology in found
     ]
     table = d.Table([msg("Technology"), msg("Category"), msg("Evidence")], rows)
     notes = d.facts(*crawl_notes(found))
-    names = ", ".join(map(_full_name, found))
+    names = ", ".join(technology.full_name for technology in found)
     return d.Section(msg("Technology"), d.verbatim(f"{names}."), [table, *notes])
-
-
-def _full_name(technology: Technology) -> str:
-    if technology.version:
-        return f"{technology.name} {technology.version}"
-    return technology.name
 
 
 def crawl_notes(technologies: list[Technology]) -> list[tuple[str, str]]:

@@ -21,6 +21,7 @@ from siterecon.model.exchange import Exchange, Fetch
 from siterecon.model.finding import Analysis
 from siterecon.model.messages import msg
 from siterecon.model.size import Link, SitemapFile, Size
+from siterecon.model.statuses import GONE_STATUSES
 
 SAMPLE_PAGES = 5
 
@@ -179,7 +180,7 @@ def _sample_pages(probe: Probe, entries: shares.Weighted) -> list[Fetch]:
 def _gone(fetches: list[Fetch]) -> tuple[list[str], int]:
     """The URLs that are dead, and how many got an answer of any kind."""
     answered = [(fetch.hops[0].url, fetch.final.status) for fetch in fetches if fetch.final and fetch.final.status]
-    return [url for url, status in answered if status in (404, 410)], len(answered)
+    return [url for url, status in answered if status in GONE_STATUSES], len(answered)
 
 
 def _links_on(probe: Probe, fetches: list[Fetch]) -> list[str]:

@@ -10,6 +10,7 @@ from siterecon.formats.urls import resolve, site_of
 from siterecon.model.exchange import Fetch
 from siterecon.model.messages import msg
 from siterecon.model.size import SitemapFile, SitemapKind
+from siterecon.model.statuses import GONE_STATUSES
 
 MAX_NESTING = 5  # the protocol allows no index in an index, but large sites have two or three levels
 MAX_SITEMAPS = 100_000
@@ -152,4 +153,4 @@ class _Walk:
 
 def is_absent(fetch: Fetch) -> bool:
     """The site says that there is no such sitemap, as opposed to keeping it from us or failing."""
-    return bool(fetch.found or (fetch.final and fetch.final.status in (404, 410)))
+    return bool(fetch.found or (fetch.final and fetch.final.status in GONE_STATUSES))

@@ -13,8 +13,10 @@ from siterecon.auditor.probe import Probe
 from siterecon.formats.blocks import page_blocks, text_blocks
 from siterecon.formats.decoding import decode_markup
 from siterecon.formats.html import Page
+from siterecon.formats.languages import primary_language
 from siterecon.model.exchange import Exchange, Fetch
 from siterecon.model.messages import msg
+from siterecon.model.statuses import GONE_STATUSES
 
 MAX_FETCHED = 3
 MAX_BYTES = 2 * 1024 * 1024
@@ -48,7 +50,7 @@ def read_documents(probe: Probe, home: Page, links: list[TermsLink]) -> Iterator
             if fetch.hops:
                 fetched += 1
                 redirects += len(fetch.hops) - 1
-            is_gone = fetch.final is not None and fetch.final.status in (404, 410)
+            is_gone = fetch.final is not None and fetch.final.status in GONE_STATUSES
             if link.is_main or not is_gone:  # a notice that does not exist holds no terms
                 yield link, _read(probe, home, link.url, fetch, links)
 
@@ -117,8 +119,7 @@ def _why_unreadable(page: Page, links: list[TermsLink]) -> str | None:
             return msg("it only lists other documents")
         if prose_length <= 0 or page.tree.select_one("script[src]"):  # a menu and a footer around an empty middle
             return msg("it has almost no text of its own")
-    tag = (page.language or "").strip().lower()
-    declared = tag.replace("_", "-").partition("-")[0]
+    declared = primary_language(page.language)
     if len(declared) == 2 and declared not in _DECLARED_LANGUAGES:
         return _cannot_read(declared)
     return _strange_language(" ".join(page.text_runs))
