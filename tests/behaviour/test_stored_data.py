@@ -94,6 +94,11 @@ def test_a_scrapers_run_is_verified_and_its_signature_holds(since_0_2, cli):
     assert cli("verify", "run/decisions.jsonl", "--robots", "robots.txt").returncode == 1
 
 
+def test_a_killed_run_still_counts_the_request_that_was_under_way(since_0_2):
+    [visit] = siterecon.make_record("killed-run").visits
+    assert (visit.site, visit.agent, visit.load.requests) == ("tea.example", "acmebot", 3)
+
+
 def test_a_record_is_still_made_with_what_it_said(since_0_2):
     stored = msgspec.json.decode(Path("record/record.json").read_bytes(), type=Record)
     assert [(source.site, source.items, source.requests) for source in stored.sources] == [("tea.example", 5, 51)]
