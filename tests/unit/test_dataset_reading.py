@@ -42,6 +42,8 @@ FILES = {
     "documents in cells": ("u.csv", f'text,link\n"One\n{B}",{A}\nTwo,"{B}"\n', [(2, A), (4, B)]),
     "a title": ("u.csv", f"Our links;\n\nid;网址\n1;{A}\n2;\n", [(4, A), (5, None)]),
     "no header": ("u.txt", f"{A}\ttea\n{B}\ttea\n", [(1, A), (2, B)]),
+    "a domain first": ("u.csv", f"example.org,1\n{A},2\n", [(1, "example.org"), (2, A)]),
+    "a private host first": ("u.csv", f"url,n\nwiki.corp,1\n{A},2\n", [(2, "wiki.corp"), (3, A)]),
     "no schemes": ("u.csv", "link,Avg.Time/Visit\na.example/x,2\n", [(2, "a.example/x")]),
     "url before others": ("u.csv", f"image_url,url\n{A}.jpg,{A}\n", [(2, A)]),
     "a URL cut at a comma": ("u.csv", f"id,url\n1,{A}\n2,{B}\n", [(2, A), (3, None)]),
@@ -62,6 +64,9 @@ def test_files_as_people_save_them(name, content, records):
     [
         ("u.csv", "id,file\n1,cat.jpg\n", "no column of URLs"),
         ("u.txt", "", "no column of URLs"),
+        ("u.csv", f"dc.identifier,dc.title\n{A},Tea\n", "line 1: 'dc.identifier' could be a heading or a site"),
+        ("u.csv", f"dc.source\n{A}\n", "'dc.source' could be a heading"),
+        ("u.csv", f"Items;\ndc.title;DC.Source\nTea;{A}\n", "line 2: 'DC.Source' could be a heading"),
         ("u.jsonl", '{"text": "tea"}\n', "no column of URLs"),
         ("u.csv", f"from,to\n{A},{A}\n", "several columns of URLs: from, to"),
         ("u.csv", f'id,url\n1,{A}\n"2,{A}\n3,{A}\n', "line 3: a quotation mark"),

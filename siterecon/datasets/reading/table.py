@@ -1,6 +1,7 @@
 """CSV and its kin, whose cells may hold whole documents."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice, takewhile, zip_longest
@@ -21,10 +22,13 @@ from siterecon.datasets.reading.records import (
     trimmed,
 )
 from siterecon.formats.delimited import DelimitedRow, delimited_rows
+from siterecon.formats.domains import registered_domain
 from siterecon.model.errors import InputError
 from siterecon.model.messages import msg
 
 _SEPARATORS = "\t,;|"
+_DOTTED_NAME = re.compile(r"[\w.-]+")
+_RESERVED_SUFFIXES = (".example", ".internal", ".local", ".localhost", ".test")  # not public, yet meant for hosts
 
 
 class Layout(Struct, frozen=True):
@@ -42,8 +46,12 @@ def layout_of(sample: list[str], asked: str | None, path: Path, is_named_as_tabl
     separator = max(readings, key=lambda separator: _merit(readings[separator]))
     rows = readings[separator]
     with_urls = [row for row in rows if _holds_url(row)]
-    header = _header(_above_records(rows, asked), with_urls, asked)
-    if not (asked or _is_table(with_urls, header, is_named_as_table)):
+    above = _above_records(rows, asked)
+    header = _header(above, with_urls, asked)
+    is_table = asked or _is_table(with_urls, header, is_named_as_table)
+    if is_table or is_named_as_table:
+        _refuse_doubtful_heading(above, rows[len(above) :], asked, path)
+    if not is_table:
         return None
     headings = header.cells if header else []
     header_line = header.line if header else 0
@@ -113,6 +121,39 @@ def _above_records(rows: list[DelimitedRow], asked: str | None) -> list[Delimite
     if not (rest and is_header(rest[0])):  # only a header below shows that `example.com/report` is a title
         titles, rest = [], rows
     return titles + list(takewhile(lambda row: not is_record(row), rest))
+
+
+def _refuse_doubtful_heading(
+    above: list[DelimitedRow], records: list[DelimitedRow], asked: str | None, path: Path
+) -> None:
+    """Above whole URLs, `dc.identifier` may be a heading, or a private host that needs a verdict."""
+    has_wide_header = any(_filled(row) > 1 for row in above)
+    has_url_heading = any(_heads_urls(cell, asked) for row in above for cell in row.cells)
+    if has_wide_header or has_url_heading or not records or _holds_url(records[0]):
+        return
+    first, *rest = records
+    if not any(map(_holds_url, rest)):
+        return
+    for name in map(trimmed, _cells_in(_url_columns(rest, asked), first)):
+        if _has_unknown_suffix(name):
+            raise InputError(
+                msg(
+                    "{path}, line {line}: {name!r} could be a heading or a site. Give a heading to --column, or put "
+                    "https:// before a site.",
+                    path=path,
+                    line=first.line,
+                    name=name,
+                )
+            )
+
+
+def _has_unknown_suffix(cell: str) -> bool:
+    if not (_DOTTED_NAME.fullmatch(cell) and is_address(cell)):
+        return False
+    if cell.lower().endswith(_RESERVED_SUFFIXES):
+        return False
+    _, has_public_suffix = registered_domain(cell)
+    return not has_public_suffix
 
 
 def _url_columns(rows: list[DelimitedRow], asked: str | None) -> set[int]:

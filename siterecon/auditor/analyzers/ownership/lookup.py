@@ -1,12 +1,11 @@
 """Ask a domain's registry: RDAP first, WHOIS where that settles nothing, then one hop to the registrar."""
 
 import re
-from functools import cache
-from typing import Any
 
 from msgspec.structs import asdict, replace
 
 from siterecon.formats.decoding import decode_plain
+from siterecon.formats.domains import registered_domain
 from siterecon.formats.pacing import retry_after_seconds
 from siterecon.formats.rdap import parse_rdap, read_bootstrap, result_of_status
 from siterecon.formats.urls import canonical, host_of, ip_address_of, site_url
@@ -76,20 +75,6 @@ def look_up(lookups: Lookups, host: str, rdap_server: str | None, whois_server: 
     if answers[-1].result == "no-answer":
         return Registration(domain=domain, result="no-answer", detail="; ".join(answer.detail for answer in answers))
     return replace(answers[-1], domain=domain)
-
-
-def registered_domain(host: str) -> tuple[str, bool]:
-    """The name that a registry knows, and whether its suffix is public. For foo.github.io it is github.io."""
-    suffixes = _public_suffixes()
-    is_public = bool(suffixes.publicsuffix(host, accept_unknown=False))
-    return suffixes.privatesuffix(host) or host, is_public
-
-
-@cache
-def _public_suffixes() -> Any:
-    from publicsuffixlist import PublicSuffixList
-
-    return PublicSuffixList(only_icann=True)
 
 
 def whois_address(server: str) -> tuple[str, int]:
