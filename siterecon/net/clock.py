@@ -10,6 +10,8 @@ from typing import Protocol
 
 from msgspec import Struct
 
+_STEP_SECONDS = 0.5  # Python handles a Ctrl-C that comes just before a wait only when that wait ends
+
 
 class Clock(Protocol):
     def now(self) -> float:
@@ -26,7 +28,11 @@ class SystemClock:
     monotonic = staticmethod(time.monotonic)
 
     def sleep(self, seconds: float, stop: threading.Event) -> None:
-        stop.wait(min(seconds, 3600))
+        ends_at = time.monotonic() + min(seconds, 3600)
+        while True:
+            left = ends_at - time.monotonic()
+            if left <= 0 or stop.wait(min(left, _STEP_SECONDS)):
+                return
 
 
 class SimulatedClock:
