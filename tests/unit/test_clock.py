@@ -1,5 +1,4 @@
 import _thread
-import signal
 import threading
 import time
 
@@ -12,7 +11,6 @@ def test_a_ctrl_c_that_does_not_wake_a_sleep_still_ends_it():
     """`interrupt_main` marks the signal and wakes nobody, like one that comes just before the wait blocks."""
     stop = threading.Event()
     give_up = threading.Timer(20, stop.set)
-    earlier_handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         give_up.start()
         threading.Timer(0.2, _thread.interrupt_main).start()
@@ -20,7 +18,6 @@ def test_a_ctrl_c_that_does_not_wake_a_sleep_still_ends_it():
             SystemClock().sleep(600, stop)
     finally:
         give_up.cancel()
-        signal.signal(signal.SIGINT, earlier_handler)
     assert not stop.is_set()
 
 
