@@ -128,8 +128,7 @@ def _refuse_doubtful_heading(
 ) -> None:
     """Above whole URLs, `dc.identifier` may be a heading, or a private host that needs a verdict."""
     has_wide_header = any(_filled(row) > 1 for row in above)
-    has_url_heading = any(_heads_urls(cell, asked) for row in above for cell in row.cells)
-    if has_wide_header or has_url_heading or not records or _holds_url(records[0]):
+    if has_wide_header or _rows_heading_urls(above, asked) or not records or _holds_url(records[0]):
         return
     first, *rest = records
     if not any(map(_holds_url, rest)):
@@ -182,13 +181,17 @@ def _heads_urls(cell: str, asked: str | None) -> bool:
     return names_urls(cell) and not _is_address_with_path(cell)
 
 
+def _rows_heading_urls(rows: list[DelimitedRow], asked: str | None) -> list[DelimitedRow]:
+    return [row for row in rows if any(_heads_urls(cell, asked) for cell in row.cells)]
+
+
 def _is_address_with_path(cell: str) -> bool:
     return "/" in cell and is_address(cell)
 
 
 def _header(above: list[DelimitedRow], with_urls: list[DelimitedRow], asked: str | None) -> DelimitedRow | None:
     """The row that names a column of URLs, or else the first that is as wide as the records. Titles may be above it."""
-    named = [row for row in above if any(_heads_urls(cell, asked) for cell in row.cells)]
+    named = _rows_heading_urls(above, asked)
     if named:
         return max(named, key=_filled)
     width = len(with_urls[0].cells) if with_urls else 0
