@@ -11,7 +11,7 @@ SitemapKind = Literal["urlset", "index", "text", "feed", "none"]
 Method = Literal[
     "counted",  # every sitemap was read
     "sampled",  # some files of a sitemap index were read, and scaled
-    "crawled",  # there is no useful sitemap, and every linked page was read
+    "crawled",  # there is no useful sitemap, and every page that a crawl may reach by links was read
     "links",  # estimated from the links on a sample of pages
     "pagination",  # estimated from the last-page numbers of listings
     "at-least",  # only a lower bound is known

@@ -91,7 +91,7 @@ class Linked:
     def estimate(self) -> Estimate:
         read = self._live_pages_read
         if not self._unread and not self._missed_links:
-            return Estimate(read, read, read, "crawled", msg("Every linked page was read."))
+            return Estimate(read, read, read, "crawled", msg("Every page that a crawl may reach by links was read."))
         live = live_shares(self._groups)
         live_unread = sum(group.unread * live[kind] for kind, group in self._groups.items())
         known = read + round(live_unread)

@@ -98,6 +98,12 @@ def test_a_small_site_is_counted_without_its_dead_links_aliases_and_files():
     assert (size.low, size.pages, size.high, size.method) == (3, 3, 3, "crawled")
 
 
+def test_a_count_does_not_claim_the_pages_behind_nofollow():
+    home = "<a href=/about>About</a><a href=/all rel=nofollow>All pages</a>"
+    size = size_of({"/": home, "/about": [], "/all": ["/orphan"], "/orphan": []})
+    assert (size.pages, size.basis) == (2, "Every page that a crawl may reach by links was read.")
+
+
 def test_the_sample_does_not_walk_into_a_soft_404():
     soft_404 = '<!doctype html><title>Not found</title><a href="more/">Home</a>'
     site = MemorySite({"/": ["/old/"]} | {"/old/" + "more/" * depth: soft_404 for depth in range(30)})
